@@ -1,0 +1,39 @@
+package driver
+
+// BLAS is a Queue with linear algebra of its own, usually the vendor's library.
+type BLAS interface {
+	// Gemm gives ErrUnsupported, having submitted nothing, when the library is not installed or
+	// cannot take these operands. The portable layer then uses its own kernels.
+	Gemm(Gemm) error
+}
+
+// Gemm describes C = Alpha·op(A)·op(B) + Beta·C, where op(A) is M×K and op(B) is K×N.
+//
+// M and N are positive. K is zero exactly when Alpha is, and then A and B are empty. When Beta
+// is zero, C must not be read. C overlaps neither A nor B, and is never transposed.
+//
+// In and Out are one floating-point type, a 16-bit float and Float32, or Int8 and Int32.
+// Sums are kept in [Gemm.Accumulator], which holds Alpha and Beta exactly, and rounded to Out
+// once. Integers wrap.
+type Gemm struct {
+	In, Out     ElementType
+	M, N, K     int
+	Alpha, Beta float64
+	A, B, C     Matrix
+}
+
+// Accumulator returns the type in which the sums are kept.
+func (g *Gemm) Accumulator() ElementType {
+	if g.Out == Float16 || g.Out == BFloat16 {
+		return Float32
+	}
+	return g.Out
+}
+
+// Matrix is a row-major operand. Its region runs from its first element to its last, and is
+// aligned only to the element's size.
+type Matrix struct {
+	Region
+	Stride     int  // elements from one stored row to the next; at least a row's length, and at least 1
+	Transposed bool // op transposes what is stored
+}

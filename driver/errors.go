@@ -1,0 +1,164 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Status is the portable kind of a failure. It is an error so that errors.Is can match it.
+type Status uint8
+
+// The statuses, which package accel documents.
+const (
+	OK Status = iota
+	ErrUnknown
+	ErrInvalidArgument
+	ErrNoDevice
+	ErrOutOfMemory
+	ErrUnsupported
+	ErrCompile
+	ErrOutOfRange
+	ErrClosed
+	ErrDeviceLost
+	ErrCanceled
+)
+
+var statusNames = []string{
+	OK:                 "ok",
+	ErrUnknown:         "failure",
+	ErrInvalidArgument: "invalid argument",
+	ErrNoDevice:        "no device",
+	ErrOutOfMemory:     "out of memory",
+	ErrUnsupported:     "unsupported",
+	ErrCompile:         "compile error",
+	ErrOutOfRange:      "out of range",
+	ErrClosed:          "closed",
+	ErrDeviceLost:      "device lost",
+	ErrCanceled:        "canceled",
+}
+
+func (s Status) Error() string { return nameOf(statusNames, s) }
+
+// Error is every failure that the library returns.
+type Error struct {
+	Status  Status
+	Backend string // such as "cuda"; empty when no back end was involved
+	Op      string // the function that the program called, such as "blas.Gemm"
+	Arg     string // the argument at fault, if one is
+	Text    string // the rule that was broken, or the vendor's description
+	Call    string // the vendor's function that failed, if one did
+	Code    int    // the vendor's number
+	Name    string // the vendor's name for Code; empty for a number that we don't know
+	Log     string // the compiler's output
+	Err     error  // the cause, when it is another Go error
+}
+
+// Errorf returns an error of the given status.
+func Errorf(status Status, format string, args ...any) *Error {
+	return &Error{Status: status, Text: fmt.Sprintf(format, args...)}
+}
+
+// ArgErrorf returns an ErrInvalidArgument that names the argument and the rule that it broke.
+func ArgErrorf(arg, format string, args ...any) *Error {
+	return &Error{Status: ErrInvalidArgument, Arg: arg, Text: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	parts := []string{"accel"}
+	add := func(part string) {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	add(e.Backend)
+	add(e.Op)
+	add(e.Status.Error() + " " + e.Arg)
+	add(e.Detail())
+	return strings.Join(parts, ": ")
+}
+
+// Detail returns the message without the back end, operation, status and argument.
+func (e *Error) Detail() string {
+	text := e.Text
+	if e.Err != nil {
+		text = strings.TrimPrefix(text+": "+e.Err.Error(), ": ")
+	}
+	if e.Code != 0 {
+		vendor := strings.Fields(fmt.Sprint(e.Call, " returned ", e.Code, " ", e.Name))
+		text = strings.TrimSpace(text + " (" + strings.Join(vendor, " ") + ")")
+	}
+	if e.Log != "" {
+		text += "\n" + e.Log
+	}
+	return text
+}
+
+// Is matches the error's status.
+func (e *Error) Is(target error) bool { return target == error(e.Status) }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+// StatusOf classifies any error. It gives OK for nil alone.
+func StatusOf(err error) Status {
+	if err == nil {
+		return OK
+	}
+	if e, ok := errors.AsType[*Error](err); ok && e != nil && e.Status != OK {
+		return e.Status
+	}
+	if s, ok := errors.AsType[Status](err); ok && s != OK {
+		return s
+	}
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return ErrCanceled
+	case errors.Is(err, errors.ErrUnsupported):
+		return ErrUnsupported
+	}
+	return ErrUnknown
+}
+
+// Annotate returns err as an [*Error] that names the back end and the operation, unless it
+// already does. It returns nil for nil, and never changes err, which may be shared.
+func Annotate(err error, backend, op string) error {
+	if err == nil {
+		return nil
+	}
+	e := Error{Status: StatusOf(err), Err: err}
+	if own, ok := err.(*Error); ok { //nolint:errorlint // a wrapped Error keeps its wrapper's words
+		e = *own
+	}
+	if e.Backend == "" {
+		e.Backend = backend
+	}
+	if e.Op == "" {
+		e.Op = op
+	}
+	return &e
+}
+
+// Code is a row of a vendor's status table.
+type Code struct {
+	Name   string
+	Status Status
+	Text   string
+}
+
+// CodeTable maps a vendor's status numbers, so that errors print with no library loaded.
+type CodeTable map[int]Code
+
+// Err translates what the vendor's function call returned: nil for 0, and ErrUnknown with the
+// number kept for one that the table lacks.
+func (t CodeTable) Err(backend, call string, code int) error {
+	if code == 0 {
+		return nil
+	}
+	row, known := t[code]
+	if !known {
+		row.Status = ErrUnknown
+	}
+	return &Error{Status: row.Status, Backend: backend, Text: row.Text, Call: call, Code: code, Name: row.Name}
+}
