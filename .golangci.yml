@@ -1,0 +1,47 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: context-as-argument
+        - name: indent-error-flow
+        - name: receiver-naming
+        - name: unreachable-code
+        - name: unused-parameter
+    testifylint:
+      # Tests compare exact floating-point results, and go on after a wrong error.
+      disable: [float-compare, require-error]
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        source: '^\s*defer .*\.(Close|Free)\(\)'
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/accel/accel]

@@ -1,0 +1,110 @@
+package dl
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"unsafe"
+)
+
+//go:generate go run arity_gen.go
+
+// library is the system's handle of a loaded library.
+type library uintptr
+
+// Symbol ties a Go function variable to a C function. [Func0] and its kin make one.
+//
+// The Go types stand for C types of the same size. Memory that an argument points to is on the
+// heap, and alive, until the call returns. A C function that returns nothing has any integer result.
+type Symbol struct {
+	// Names are the C names that have this signature, best first.
+	Names []string
+	// Type is the Go signature.
+	Type reflect.Type
+
+	optional bool
+	bind     func(address uintptr)
+}
+
+// Optional returns a symbol whose absence leaves its variable nil, and the library usable.
+func (s Symbol) Optional() Symbol {
+	s.optional = true
+	return s
+}
+
+func bind(l library, symbols []Symbol) error {
+	for _, symbol := range symbols {
+		var address uintptr
+		for _, name := range symbol.Names {
+			if address = lookup(l, name); address != 0 {
+				break
+			}
+		}
+		if address == 0 && !symbol.optional {
+			return fmt.Errorf("it lacks %s, so it is too old or another library", strings.Join(symbol.Names, " and "))
+		}
+		symbol.bind(address)
+	}
+	return nil
+}
+
+// newSymbol binds fn to direct, which neither reflects nor allocates, if the signature allows.
+func newSymbol[F any](fn *F, names []string, direct func(address uintptr) F) Symbol {
+	signature := reflect.TypeFor[F]()
+	return Symbol{Names: names, Type: signature, bind: func(address uintptr) {
+		switch {
+		case address == 0:
+			*fn = *new(F)
+		case passesAsWords(signature):
+			*fn = direct(address)
+		default:
+			bindByReflection(fn, address)
+		}
+	}}
+}
+
+func passesAsWords(signature reflect.Type) bool {
+	const arm64Registers = 8
+	if runtime.GOOS == "darwin" && runtime.GOARCH == "arm64" && signature.NumIn() > arm64Registers {
+		return false // Apple packs arguments on the stack
+	}
+	for parameter := range signature.Ins() {
+		if !isWord(parameter) {
+			return false
+		}
+	}
+	return isWord(signature.Out(0))
+}
+
+func isWord(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Int, reflect.Int32, reflect.Int64, reflect.Uint, reflect.Uint32, reflect.Uint64,
+		reflect.Uintptr, reflect.Pointer, reflect.UnsafePointer:
+		return t.Size() <= unsafe.Sizeof(uintptr(0))
+	}
+	return false
+}
+
+// frames are reused because purego makes its argument slice escape.
+var frames = sync.Pool{New: func() any { return new([maxArguments]uintptr) }}
+
+func call[R any](address uintptr, args ...uintptr) (result R) {
+	frame := frames.Get().(*[maxArguments]uintptr)
+	returned := callWords(address, frame[:copy(frame[:], args)])
+	frames.Put(frame)
+	if unsafe.Sizeof(result) == 4 {
+		*(*uint32)(unsafe.Pointer(&result)) = uint32(returned) // the upper half is undefined
+	} else {
+		*(*uintptr)(unsafe.Pointer(&result)) = returned
+	}
+	return result
+}
+
+func word[T any](value T) uintptr {
+	if unsafe.Sizeof(value) == 4 {
+		return uintptr(*(*uint32)(unsafe.Pointer(&value)))
+	}
+	return *(*uintptr)(unsafe.Pointer(&value))
+}
