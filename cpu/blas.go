@@ -1,0 +1,50 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/x448/float16"
+
+	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/cpugemm"
+)
+
+func (q queue) Gemm(g driver.Gemm) error {
+	type pair struct{ in, out driver.ElementType }
+	switch (pair{g.In, g.Out}) {
+	case pair{driver.Float64, driver.Float64}:
+		gemm[float64, float64](q.level, &g)
+	case pair{driver.Float32, driver.Float32}:
+		gemm[float32, float32](q.level, &g)
+	case pair{driver.Float16, driver.Float16}:
+		gemm[float16.Float16, float16.Float16](q.level, &g)
+	case pair{driver.Float16, driver.Float32}:
+		gemm[float16.Float16, float32](q.level, &g)
+	case pair{driver.BFloat16, driver.BFloat16}:
+		gemm[bfloat16.BFloat16, bfloat16.BFloat16](q.level, &g)
+	case pair{driver.BFloat16, driver.Float32}:
+		gemm[bfloat16.BFloat16, float32](q.level, &g)
+	case pair{driver.Int8, driver.Int32}:
+		gemm[int8, int32](q.level, &g)
+	default:
+		return driver.Errorf(driver.ErrUnsupported, "no product takes %v to %v", g.In, g.Out)
+	}
+	return nil
+}
+
+func gemm[In, Out cpugemm.Element](level cpugemm.Level, g *driver.Gemm) {
+	product := cpugemm.Product[In, Out]{
+		M: g.M, N: g.N, K: g.K,
+		Alpha: g.Alpha, Beta: g.Beta,
+		A: matrixOf[In](&g.A), B: matrixOf[In](&g.B), C: matrixOf[Out](&g.C),
+	}
+	product.Compute(level)
+}
+
+func matrixOf[T cpugemm.Element](m *driver.Matrix) cpugemm.Matrix[T] {
+	bytes := bytesOf(m.Region)
+	first := (*T)(unsafe.Pointer(unsafe.SliceData(bytes)))
+	data := unsafe.Slice(first, uintptr(len(bytes))/unsafe.Sizeof(*first))
+	return cpugemm.Matrix[T]{Data: data, Stride: m.Stride, Transposed: m.Transposed}
+}

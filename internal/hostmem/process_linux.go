@@ -1,0 +1,34 @@
+package hostmem
+
+import (
+	"fmt"
+	"math"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func measure() footprint {
+	statm, err := os.ReadFile("/proc/self/statm")
+	if err != nil {
+		return footprint{}
+	}
+	var virtual, resident, data, other int64
+	if _, err := fmt.Sscan(string(statm), &virtual, &resident, &other, &other, &other, &data); err != nil {
+		return footprint{}
+	}
+	page := int64(os.Getpagesize())
+	return footprint{resident: resident * page, virtual: virtual * page, data: data * page}
+}
+
+func mappingLimits() (virtual, data int64) {
+	return softLimit(unix.RLIMIT_AS), softLimit(unix.RLIMIT_DATA)
+}
+
+func softLimit(resource int) int64 {
+	var limit unix.Rlimit
+	if unix.Getrlimit(resource, &limit) != nil {
+		return math.MaxInt64
+	}
+	return int64(min(limit.Cur, math.MaxInt64))
+}
