@@ -1,5 +1,10 @@
 package driver
 
+import (
+	"encoding/binary"
+	"math"
+)
+
 // BLAS is a Queue with linear algebra of its own, usually the vendor's library.
 type BLAS interface {
 	// Gemm gives ErrUnsupported, having submitted nothing, when the library is not installed or
@@ -28,6 +33,28 @@ func (g *Gemm) Accumulator() ElementType {
 		return Float32
 	}
 	return g.Out
+}
+
+// Scalar is a number in an accumulator type's encoding, in its leading bytes.
+type Scalar struct {
+	_     [0]uint64
+	Bytes [8]byte
+}
+
+// Scalars returns Alpha and Beta as vendors' libraries and kernels take them.
+func (g *Gemm) Scalars() (alpha, beta Scalar) {
+	encode := func(value float64) (s Scalar) {
+		switch g.Accumulator() {
+		case Float32:
+			binary.NativeEndian.PutUint32(s.Bytes[:], math.Float32bits(float32(value)))
+		case Int32:
+			binary.NativeEndian.PutUint32(s.Bytes[:], uint32(int32(value)))
+		default:
+			binary.NativeEndian.PutUint64(s.Bytes[:], math.Float64bits(value))
+		}
+		return s
+	}
+	return encode(g.Alpha), encode(g.Beta)
 }
 
 // Matrix is a row-major operand. Its region runs from its first element to its last, and is

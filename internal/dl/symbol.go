@@ -80,7 +80,7 @@ func passesAsWords(signature reflect.Type) bool {
 
 func isWord(t reflect.Type) bool {
 	switch t.Kind() {
-	case reflect.Int, reflect.Int32, reflect.Int64, reflect.Uint, reflect.Uint32, reflect.Uint64,
+	case reflect.Int, reflect.Int32, reflect.Int64, reflect.Uint, reflect.Uint8, reflect.Uint32, reflect.Uint64,
 		reflect.Uintptr, reflect.Pointer, reflect.UnsafePointer:
 		return t.Size() <= unsafe.Sizeof(uintptr(0))
 	}
@@ -90,20 +90,19 @@ func isWord(t reflect.Type) bool {
 // frames are reused because purego makes its argument slice escape.
 var frames = sync.Pool{New: func() any { return new([maxArguments]uintptr) }}
 
-func call[R any](address uintptr, args ...uintptr) (result R) {
+func call[R any](address uintptr, args ...uintptr) R {
 	frame := frames.Get().(*[maxArguments]uintptr)
 	returned := callWords(address, frame[:copy(frame[:], args)])
 	frames.Put(frame)
-	if unsafe.Sizeof(result) == 4 {
-		*(*uint32)(unsafe.Pointer(&result)) = uint32(returned) // the upper half is undefined
-	} else {
-		*(*uintptr)(unsafe.Pointer(&result)) = returned
-	}
-	return result
+	// Every port is little-endian, so this drops the undefined upper part of a narrow result.
+	return *(*R)(unsafe.Pointer(&returned))
 }
 
 func word[T any](value T) uintptr {
-	if unsafe.Sizeof(value) == 4 {
+	switch unsafe.Sizeof(value) {
+	case 1:
+		return uintptr(*(*uint8)(unsafe.Pointer(&value)))
+	case 4:
 		return uintptr(*(*uint32)(unsafe.Pointer(&value)))
 	}
 	return *(*uintptr)(unsafe.Pointer(&value))

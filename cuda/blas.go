@@ -1,0 +1,101 @@
+package cuda
+
+import (
+	"cmp"
+	"sync"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/cudahip"
+	"github.com/accel/accel/internal/dl"
+)
+
+// blas lends cuBLAS handles to calls rather than to queues. A handle costs milliseconds and
+// megabytes, too much for a queue made per request.
+type blas struct {
+	context *cudahip.Context
+	mu      sync.Mutex
+	idle    []*blasCaller
+}
+
+// blasCaller is a cuBLAS handle with the heap memory that a call points into.
+type blasCaller struct {
+	handle      blasHandle
+	alpha, beta driver.Scalar
+}
+
+func newBLAS(context *cudahip.Context) cudahip.BLAS { return &blas{context: context} }
+
+func (b *blas) Gemm(stream cudahip.StreamHandle, g driver.Gemm) error {
+	if err := blasLibrary().Err; err != nil {
+		return err
+	}
+	return b.context.Do(func() error {
+		caller, err := b.take()
+		if err != nil {
+			return err
+		}
+		defer b.put(caller)
+		return caller.gemm(stream, &g)
+	})
+}
+
+func (c *blasCaller) gemm(stream cudahip.StreamHandle, g *driver.Gemm) error {
+	// Set each time, because a new stream can have the address of one that was destroyed.
+	if err := blasErr("cublasSetStream", cublas.SetStream(c.handle, stream)); err != nil {
+		return err
+	}
+	c.alpha, c.beta = g.Scalars()
+	in := dataTypes[g.In]
+	// cuBLAS is column-major, so it is asked for Cᵀ = Bᵀ·Aᵀ.
+	return blasErr("cublasGemmEx", cublas.GemmEx(c.handle, operation(g.B), operation(g.A), int64(g.N), int64(g.M), int64(g.K),
+		unsafe.Pointer(&c.alpha), cudahip.Address(g.B.Region), in, int64(g.B.Stride), cudahip.Address(g.A.Region), in, int64(g.A.Stride),
+		unsafe.Pointer(&c.beta), cudahip.Address(g.C.Region), dataTypes[g.Out], int64(g.C.Stride), computeTypes[g.Accumulator()], gemmDefault))
+}
+
+func operation(m driver.Matrix) int32 {
+	if m.Transposed {
+		return operationT
+	}
+	return operationN
+}
+
+func (b *blas) take() (*blasCaller, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	last := len(b.idle) - 1
+	if last < 0 {
+		return newBLASCaller()
+	}
+	caller := b.idle[last]
+	b.idle = b.idle[:last]
+	return caller, nil
+}
+
+func (b *blas) put(caller *blasCaller) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.idle = append(b.idle, caller)
+}
+
+func newBLASCaller() (*blasCaller, error) {
+	defer dl.KeepSignals()()
+	c := new(blasCaller)
+	if err := blasErr("cublasCreate", cublas.Create(&c.handle)); err != nil {
+		return nil, err
+	}
+	// By default cuBLAS may add up the parts of a 16-bit product in 16 bits.
+	if err := blasErr("cublasSetMathMode", cublas.SetMathMode(c.handle, mathDisallowReducedPrecision)); err != nil {
+		return nil, cmp.Or(err, c.destroy())
+	}
+	return c, nil
+}
+
+func (c *blasCaller) destroy() error { return blasErr("cublasDestroy", cublas.Destroy(c.handle)) }
+
+func (b *blas) Close() (err error) {
+	for _, caller := range b.idle {
+		err = cmp.Or(err, b.context.Do(caller.destroy))
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+// Package cuda is the back end for NVIDIA GPUs: the driver API, NVRTC and cuBLAS of CUDA 12 and 13.
+//
+// Package accel links it in. Programs import it only to work with CUDA's own objects and
+// statuses, through accel.Lend and accel.Wrap.
+package cuda
+
+import (
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/cudahip"
+)
+
+const name = "cuda"
+
+type (
+	// Context is a CUcontext.
+	Context uintptr
+	// Stream is a CUstream, which is also a cudaStream_t.
+	Stream uintptr
+	// DevicePtr is a CUdeviceptr. accel.Wrap takes one.
+	DevicePtr uint64
+)
+
+// Backend implements [driver.Foreign].
+func (DevicePtr) Backend() string { return name }
+
+// Native is what accel.Lend passes to its callback, on a thread where Context is current.
+type Native struct {
+	Context Context     // the device's primary context
+	Stream  Stream      // the handle's queue; put all work on it
+	Memory  []DevicePtr // the buffers, in the order that they were listed
+}
+
+// Backend implements [driver.Native].
+func (Native) Backend() string { return name }
+
+func lend(context cudahip.ContextHandle, stream cudahip.StreamHandle, memory []cudahip.DevicePtr) driver.Native {
+	native := Native{Context: Context(context), Stream: Stream(stream)}
+	for _, pointer := range memory {
+		native.Memory = append(native.Memory, DevicePtr(pointer))
+	}
+	return native
+}
+
+func foreignPointer(foreign driver.Foreign) (cudahip.DevicePtr, bool) {
+	pointer, ok := foreign.(DevicePtr)
+	return cudahip.DevicePtr(pointer), ok
+}

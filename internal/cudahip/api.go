@@ -1,0 +1,96 @@
+// Package cudahip implements the driver interfaces over CUDA's driver API, which HIP's module
+// API mirrors. A vendor package supplies the symbols, status table, discovery and BLAS.
+package cudahip
+
+import "unsafe"
+
+// The runtime's own types.
+type (
+	// Result is a status number.
+	Result int32
+	// ContextHandle is a CUcontext.
+	ContextHandle uintptr
+	// StreamHandle is a CUstream.
+	StreamHandle uintptr
+	// DevicePtr is a CUdeviceptr.
+	DevicePtr uint64
+
+	eventHandle     uintptr
+	moduleHandle    uintptr
+	functionHandle  uintptr
+	graphHandle     uintptr
+	graphExecHandle uintptr
+	programHandle   uintptr
+)
+
+// API holds the runtime's functions under CUDA's names. Those marked optional may be nil.
+type API struct {
+	DevicePrimaryCtxRetain  func(context *ContextHandle, device int32) Result
+	DevicePrimaryCtxRelease func(device int32) Result
+	CtxGetCurrent           func(*ContextHandle) Result
+	CtxSetCurrent           func(ContextHandle) Result
+
+	MemAlloc            func(*DevicePtr, uintptr) Result
+	MemFree             func(DevicePtr) Result
+	MemHostAlloc        func(memory *unsafe.Pointer, size uintptr, flags uint32) Result
+	MemFreeHost         func(unsafe.Pointer) Result
+	MemGetAddressRange  func(base *DevicePtr, size *uintptr, inside DevicePtr) Result
+	PointerGetAttribute func(value unsafe.Pointer, attribute int32, of DevicePtr) Result
+	MemsetD8Async       func(dst DevicePtr, value uint8, size uintptr, stream StreamHandle) Result
+	MemcpyAsync         func(dst, src DevicePtr, size uintptr, stream StreamHandle) Result
+
+	StreamCreate      func(stream *StreamHandle, flags uint32) Result
+	StreamDestroy     func(StreamHandle) Result
+	StreamSynchronize func(StreamHandle) Result
+	StreamWaitEvent   func(stream StreamHandle, event eventHandle, flags uint32) Result
+
+	EventCreate      func(event *eventHandle, flags uint32) Result
+	EventDestroy     func(eventHandle) Result
+	EventRecord      func(eventHandle, StreamHandle) Result
+	EventQuery       func(eventHandle) Result
+	EventSynchronize func(eventHandle) Result
+	EventElapsedTime func(milliseconds *float32, start, end eventHandle) Result
+
+	ModuleLoadDataEx  func(module *moduleHandle, image unsafe.Pointer, count uint32, options *int32, values *uintptr) Result
+	ModuleUnload      func(moduleHandle) Result
+	ModuleGetFunction func(function *functionHandle, module moduleHandle, name *byte) Result
+	FuncGetAttribute  func(value *int32, attribute int32, function functionHandle) Result
+	FuncSetAttribute  func(function functionHandle, attribute, value int32) Result
+	FuncGetParamInfo  func(function functionHandle, index uintptr, offset, size *uintptr) Result // optional
+	LaunchKernel      func(function functionHandle, groupsX, groupsY, groupsZ, threadsX, threadsY, threadsZ, shared uint32,
+		stream StreamHandle, params, extra *uintptr) Result
+
+	// Graphs are optional as a whole.
+	StreamBeginCapture        func(stream StreamHandle, mode int32) Result
+	StreamEndCapture          func(StreamHandle, *graphHandle) Result
+	GraphInstantiateWithFlags func(exec *graphExecHandle, graph graphHandle, flags uint64) Result
+	GraphLaunch               func(graphExecHandle, StreamHandle) Result
+	GraphDestroy              func(graphHandle) Result
+	GraphExecDestroy          func(graphExecHandle) Result
+}
+
+// HasGraphs reports whether every graph function is bound.
+func (api *API) HasGraphs() bool {
+	return api.StreamBeginCapture != nil && api.StreamEndCapture != nil && api.GraphInstantiateWithFlags != nil &&
+		api.GraphLaunch != nil && api.GraphDestroy != nil && api.GraphExecDestroy != nil
+}
+
+// The runtime's numbers.
+const (
+	ErrorInvalidValue Result = 1
+	ErrorNotReady     Result = 600
+
+	StreamNonBlocking             = 1
+	StreamCaptureModeRelaxed      = 2
+	EventBlockingSync             = 1
+	EventDisableTiming            = 2
+	PointerAttributeDeviceOrdinal = 9
+	JITErrorLogBuffer             = 5
+	JITErrorLogBufferSize         = 6
+	FuncMaxThreadsPerBlock        = 0
+	FuncSharedSize                = 1
+	FuncMaxDynamicSharedSize      = 8
+	LaunchParamEnd                = 0
+	LaunchParamBufferPointer      = 1
+	LaunchParamBufferSize         = 2
+)

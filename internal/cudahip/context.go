@@ -1,0 +1,130 @@
+package cudahip
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/dl"
+)
+
+// Vendor is what differs between the runtimes.
+type Vendor struct {
+	API *API
+	// Err translates the result of the API function with the given field name.
+	Err func(function string, result Result) error
+	// Native gathers what a queue lends.
+	Native func(ContextHandle, StreamHandle, []DevicePtr) driver.Native
+	// Pointer recognises the vendor's foreign memory.
+	Pointer func(driver.Foreign) (DevicePtr, bool)
+	// CheckImage refuses an image that the runtime would read past the end of.
+	CheckImage func(image []byte) error
+}
+
+// Device is one of a vendor's devices.
+type Device struct {
+	Vendor      *Vendor
+	Ordinal     int32
+	Description driver.Info
+	Compiler    Compiler
+	// NewBLAS is called for each context, and loads nothing yet.
+	NewBLAS func(*Context) BLAS
+}
+
+// Compiler turns source into images for one device, as in [driver.Compiler].
+type Compiler interface {
+	Target() (string, error)
+	Compile(driver.Source) ([]byte, error)
+}
+
+// BLAS is a vendor's library serving one context, as in [driver.BLAS].
+type BLAS interface {
+	Gemm(StreamHandle, driver.Gemm) error
+	Close() error
+}
+
+// Info implements [driver.Device].
+func (d *Device) Info() driver.Info { return d.Description }
+
+// maxThreads bounds the threads that are inside the runtime for one device. Other callers wait
+// as goroutines.
+const maxThreads = 32
+
+// Context is a device's primary context.
+type Context struct {
+	Compiler
+
+	vendor *Vendor
+	api    *API
+	device *Device
+	handle ContextHandle
+	blas   BLAS
+	// passes admit a thread to the runtime. Each is also the heap word that CtxGetCurrent fills.
+	passes chan *ContextHandle
+
+	eventsMu    sync.Mutex
+	spareEvents []*event // untimed ones, which every wait needs
+}
+
+// Open implements [driver.Device].
+func (d *Device) Open() (driver.Context, error) {
+	defer dl.KeepSignals()()
+	c := &Context{Compiler: d.Compiler, vendor: d.Vendor, api: d.Vendor.API, device: d, passes: make(chan *ContextHandle, maxThreads)}
+	if err := c.check("DevicePrimaryCtxRetain", c.api.DevicePrimaryCtxRetain(&c.handle, d.Ordinal)); err != nil {
+		return nil, err
+	}
+	for range maxThreads {
+		c.passes <- new(ContextHandle)
+	}
+	c.blas = d.NewBLAS(c)
+	return c, nil
+}
+
+// Close implements [driver.Context].
+func (c *Context) Close() error {
+	first := c.blas.Close()
+	for _, e := range c.spareEvents {
+		first = cmp.Or(first, e.destroy())
+	}
+	return cmp.Or(first, c.check("DevicePrimaryCtxRelease", c.api.DevicePrimaryCtxRelease(c.device.Ordinal)))
+}
+
+func (c *Context) check(function string, result Result) error {
+	if result == 0 {
+		return nil
+	}
+	return c.vendor.Err(function, result)
+}
+
+// Do runs f on a thread where the context is current. f must not call Do.
+func (c *Context) Do(f func() error) error {
+	pass := <-c.passes
+	err := c.whileCurrent(pass, f)
+	c.passes <- pass
+	return err
+}
+
+// call is Do for one function of the API.
+func (c *Context) call(function string, f func() Result) error {
+	return c.Do(func() error { return c.check(function, f()) })
+}
+
+// whileCurrent leaves our context on a thread that had none, which saves the next call a step,
+// and gives any other thread its own context back.
+func (c *Context) whileCurrent(previous *ContextHandle, f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := c.check("CtxGetCurrent", c.api.CtxGetCurrent(previous)); err != nil {
+		return err
+	}
+	if *previous != c.handle {
+		if err := c.check("CtxSetCurrent", c.api.CtxSetCurrent(c.handle)); err != nil {
+			return err
+		}
+		if *previous != 0 {
+			defer c.api.CtxSetCurrent(*previous) // fails only if its owner has destroyed it
+		}
+	}
+	return f()
+}
