@@ -75,12 +75,16 @@ func (e *Error) Error() string {
 	add(e.Backend)
 	add(e.Op)
 	add(e.Status.Error() + " " + e.Arg)
-	add(e.Detail())
+	add(Detail(e))
 	return strings.Join(parts, ": ")
 }
 
-// Detail returns the message without the back end, operation, status and argument.
-func (e *Error) Detail() string {
+// Detail returns err's message without the back end, operation, status and argument.
+func Detail(err error) string {
+	e, ok := err.(*Error) //nolint:errorlint // a wrapped Error keeps its wrapper's words
+	if !ok {
+		return err.Error()
+	}
 	text := e.Text
 	if e.Err != nil {
 		text = strings.TrimPrefix(text+": "+e.Err.Error(), ": ")

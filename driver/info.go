@@ -7,6 +7,7 @@ type Info struct {
 	Name       string     `json:"name"`
 	Arch       string     `json:"arch"`              // normalised, such as sm_90, gfx942 or amd64
 	Runtime    string     `json:"runtime,omitempty"` // the runtime and its version, for people to read
+	Adapter    string     `json:"adapter,omitempty"` // what a layered runtime runs on, such as level_zero
 	UUID       string     `json:"uuid,omitempty"`
 	PCIAddress string     `json:"pciAddress,omitempty"`
 	Memory     int64      `json:"memory"`    // bytes that the process may have

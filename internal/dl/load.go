@@ -57,7 +57,7 @@ func Load(spec Spec) (path string, err error) {
 			return candidate, nil
 		}
 		if !errors.Is(err, errAbsent) {
-			rejected = append(rejected, candidate+": "+describe(err))
+			rejected = append(rejected, candidate+": "+driver.Detail(err))
 		}
 	}
 	sought := fmt.Sprintf("sought %s in %s", strings.Join(spec.Names, ", "), strings.Join(places, ", "))
@@ -95,11 +95,4 @@ func (spec Spec) try(candidate string) error {
 		}
 	}
 	return nil
-}
-
-func describe(err error) string {
-	if e, ok := errors.AsType[*driver.Error](err); ok {
-		return e.Detail()
-	}
-	return err.Error()
 }

@@ -1,0 +1,86 @@
+package blas
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
+)
+
+// Gemm computes c = alpha·a·b + beta·c. When beta is zero c is not read, and when alpha is zero
+// a and b are not. c must share no element with a or b.
+//
+// It takes float64, float32, float16 and bfloat16 to the same type, the 16-bit floats to float32,
+// and int8 to int32. 16-bit floats accumulate in float32, and precision is never lowered. For
+// int8, alpha and beta must be whole numbers that fit an int32, and sums wrap.
+func Gemm[In, Out Real](h *accel.Handle, alpha float64, a, b Matrix[In], beta float64, c Matrix[Out]) error {
+	g := driver.Gemm{In: typeOf[In](), Out: typeOf[Out](), Alpha: alpha, Beta: beta}
+	handle := (*engine.Handle)(h)
+	return handle.Annotate("blas.Gemm", gemm(handle, &g, &a.layout, &b.layout, &c.layout))
+}
+
+func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout) error {
+	if err := checkGemm(g, a, b, c); err != nil {
+		return err
+	}
+	if device := h.DeviceOf(); device != nil && !device.Info.Types.Has(g.In) {
+		return driver.Errorf(driver.ErrUnsupported, "%s does not compute with %v", device.Filter, g.In)
+	}
+	if g.Accumulator() == driver.Float32 {
+		g.Alpha, g.Beta = float64(float32(g.Alpha)), float64(float32(g.Beta))
+	}
+	operands := engine.Operands{A: a.data, B: b.data, C: c.data}
+	g.M, g.N = c.rows, c.cols
+	_, g.K = a.dims()
+	g.A, g.B, g.C = a.operand(), b.operand(), c.operand()
+	if g.Alpha == 0 || g.K == 0 {
+		g.Alpha, g.K = 0, 0
+		operands.A, operands.B = a.data.Sub(0, 0), b.data.Sub(0, 0)
+	}
+	if c.transposed { // Cᵀ = Bᵀ·Aᵀ
+		g.A, g.B, operands.A, operands.B, operands.Swapped = g.B, g.A, operands.B, operands.A, true
+		g.A.Transposed, g.B.Transposed, g.C.Transposed = !g.A.Transposed, !g.B.Transposed, false
+	}
+	err := h.Gemm(g, &operands)
+	if err != nil && driver.StatusOf(err) == driver.ErrUnsupported {
+		return owngemm.Run(h, g, &operands, err)
+	}
+	return err
+}
+
+func checkGemm(g *driver.Gemm, a, b, c *layout) error {
+	sixteenBit := g.In == driver.Float16 || g.In == driver.BFloat16
+	integer := g.In == driver.Int8 || g.In == driver.Int32
+	if supported := g.In == g.Out && !integer || sixteenBit && g.Out == driver.Float32 || g.In == driver.Int8 && g.Out == driver.Int32; !supported {
+		return driver.Errorf(driver.ErrUnsupported, "Gemm does not take %v to %v", g.In, g.Out)
+	}
+	if integer {
+		for _, scalar := range []struct {
+			arg   string
+			value float64
+		}{{"alpha", g.Alpha}, {"beta", g.Beta}} {
+			if v := scalar.value; v != math.Trunc(v) || v < math.MinInt32 || v > math.MaxInt32 {
+				return driver.ArgErrorf(scalar.arg, "%v is not an int32, as an integer product needs", v)
+			}
+		}
+	}
+	if err := cmp.Or(a.check("a"), b.check("b"), c.check("c")); err != nil {
+		return err
+	}
+	m, k := a.dims()
+	inner, n := b.dims()
+	switch rows, cols := c.dims(); {
+	case inner != k:
+		return driver.ArgErrorf("b", "it is %d×%d, and needs as many rows as a has columns, %d", inner, n, k)
+	case rows != m || cols != n:
+		return driver.ArgErrorf("c", "it is %d×%d, and the product is %d×%d", rows, cols, m, n)
+	case c.overlaps(a):
+		return driver.ArgErrorf("c", "it overlaps a")
+	case c.overlaps(b):
+		return driver.ArgErrorf("c", "it overlaps b")
+	}
+	return nil
+}

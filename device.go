@@ -1,0 +1,74 @@
+package accel
+
+import (
+	"slices"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
+)
+
+// Device is a device that has been found. Equal values are the same device.
+type Device struct {
+	Backend string `json:"backend"` // such as "cuda"
+	DeviceInfo
+
+	engine *engine.Device
+}
+
+type (
+	// DeviceInfo holds a device's Type, Vendor, Name, Arch, Runtime, UUID, PCIAddress, Memory,
+	// Alignment, Limits, Types, Features and Language. Its Supports method tests for capabilities.
+	DeviceInfo = driver.Info
+	// DeviceType is the middle part of a filter.
+	DeviceType = driver.DeviceType
+	// Capability is an ElementType or a Feature.
+	Capability = driver.Capability
+	// ElementType is a type of number that a device computes with.
+	ElementType = driver.ElementType
+	// Feature is something that only some devices have.
+	Feature = driver.Feature
+	// Language is the language of a device's native kernels.
+	Language = driver.Language
+)
+
+// The types of device.
+const (
+	TypeCPU         = driver.CPU
+	TypeGPU         = driver.GPU
+	TypeAccelerator = driver.Accelerator
+)
+
+// The element types.
+const (
+	Float16  = driver.Float16
+	BFloat16 = driver.BFloat16
+	Float32  = driver.Float32
+	Float64  = driver.Float64
+	Int8     = driver.Int8
+	Int32    = driver.Int32
+)
+
+const (
+	// NativeKernels means that the device runs kernels written in its Language.
+	NativeKernels = driver.NativeKernels
+	// NativeGraphs means that a Graph is replayed by the vendor's runtime, in one call.
+	NativeGraphs = driver.NativeGraphs
+	// MatrixUnits means that the device has hardware for 16-bit matrix products.
+	MatrixUnits = driver.MatrixUnits
+	// Synchronous means that work has finished when the call that submits it returns.
+	Synchronous = driver.Synchronous
+)
+
+// CUDAC is CUDA C++ as NVRTC compiles it.
+const CUDAC = driver.CUDAC
+
+// Devices returns every device found, best first. It is never empty.
+func Devices() []Device { return slices.Collect(ranked(func(class) bool { return true })) }
+
+// String returns a filter that selects exactly this device, such as "cuda:gpu:0".
+func (d Device) String() string {
+	if d.engine == nil {
+		return "<no device>"
+	}
+	return d.engine.Filter
+}

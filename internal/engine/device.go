@@ -1,0 +1,196 @@
+// Package engine is the portable layer: it validates, orders, pools and waits, once for every
+// driver. Package accel is its public face, and documents what it promises.
+//
+// All bookkeeping of an open device is guarded by instance.mu, which is never held during a
+// call to the driver. Methods whose names end in Locked need it held.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/accel/accel/driver"
+)
+
+// Device is a device that has been found, open or not.
+type Device struct {
+	Backend string
+	Filter  string // selects exactly this device
+	Info    driver.Info
+
+	driver  driver.Device
+	opening sync.Mutex
+	current *instance
+}
+
+// NewDevice returns the one Device through which found must be opened.
+func NewDevice(backend, filter string, found driver.Device) *Device {
+	return &Device{Backend: backend, Filter: filter, Info: found.Info(), driver: found}
+}
+
+// Options are shared by a handle and its forks.
+type Options struct {
+	Queue       driver.QueueConfig
+	MemoryLimit int64 // 0 for none
+	Log         *slog.Logger
+}
+
+// instance is a device from its first handle's opening to its last handle's closing.
+type instance struct {
+	*Device
+	context     driver.Context
+	synchronous bool
+	lanes       chan driver.Queue // for transfers of Go memory; nil until first needed
+	watchers    chan struct{}     // a place for each thread that may block on an event
+	wakePoller  chan struct{}
+	gone        chan struct{} // closed after teardown
+	builtins    sync.Map      // of Builtin's keys to *builtin
+
+	mu         sync.Mutex
+	quiet      sync.Cond // calls has fallen to zero
+	calls      int       // in progress, background ones included; teardown waits for them
+	handles    int
+	closed     bool
+	lost       error
+	cleanupErr error // the first failure that had no caller to go to
+	queues     []*queue
+	spare      map[driver.QueueConfig][]*queue
+	polled     []*fence
+	polling    bool
+	live       liveSet
+	memory     pool
+	pinned     pool
+}
+
+// Open returns a new handle, opening the device if it has none.
+func (dev *Device) Open(options Options) (*Handle, error) {
+	dev.opening.Lock()
+	defer dev.opening.Unlock()
+	if dev.current == nil || !dev.current.join() {
+		if dev.current != nil {
+			<-dev.current.gone
+		}
+		opened, err := dev.driver.Open()
+		if err != nil {
+			return nil, err
+		}
+		dev.current = newInstance(dev, opened)
+	}
+	return dev.current.newHandle(&family{Options: options, account: account{limit: options.MemoryLimit}})
+}
+
+// newInstance counts its first handle.
+func newInstance(dev *Device, opened driver.Context) *instance {
+	d := &instance{
+		Device:      dev,
+		context:     opened,
+		synchronous: dev.Info.Features.Has(driver.Synchronous),
+		watchers:    make(chan struct{}, maxWatchers),
+		wakePoller:  make(chan struct{}, 1),
+		gone:        make(chan struct{}),
+		handles:     1,
+		spare:       map[driver.QueueConfig][]*queue{},
+	}
+	d.quiet.L = &d.mu
+	d.lanes = newLanes(d.synchronous)
+	d.memory.init(d, opened.Alloc)
+	d.pinned.init(d, func(size int) (driver.Memory, error) { return opened.AllocHost(size) })
+	return d
+}
+
+// join counts another handle, unless the last one has closed.
+func (d *instance) join() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.closed {
+		d.handles++
+	}
+	return !d.closed
+}
+
+var errDeviceClosed = driver.Errorf(driver.ErrClosed, "the device's last handle has been closed")
+
+func (d *instance) usableLocked() error {
+	if d.closed {
+		return errDeviceClosed
+	}
+	return d.lost
+}
+
+func (d *instance) leaveLocked() {
+	if d.calls--; d.calls == 0 && d.closed {
+		d.quiet.Broadcast()
+	}
+}
+
+// backgroundLocked runs f as a call of its own.
+func (d *instance) backgroundLocked(f func() error) {
+	d.calls++
+	go func() {
+		d.remember(f())
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.leaveLocked()
+	}()
+}
+
+// noteLocked makes the loss of the device sticky.
+func (d *instance) noteLocked(err error) {
+	if err != nil && d.lost == nil && driver.StatusOf(err) == driver.ErrDeviceLost {
+		d.lost = err
+	}
+}
+
+// remember keeps a failure for the last Close to report.
+func (d *instance) remember(err error) {
+	if err == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.noteLocked(err)
+	d.cleanupErr = cmp.Or(d.cleanupErr, err)
+}
+
+// teardown waits for all work and releases everything, whatever fails on the way.
+func (d *instance) teardown() error {
+	defer close(d.gone)
+	d.awaitQuiet()
+	for _, q := range d.queues {
+		d.remember(d.drain(context.Background(), q))
+	}
+	d.awaitQuiet()
+
+	// Nothing else can reach the driver now.
+	for _, r := range d.live.resources {
+		d.remember(r.destroy())
+	}
+	for _, p := range []*pool{&d.memory, &d.pinned} {
+		d.remember(p.trim(0, true))
+	}
+	for _, q := range d.queues {
+		d.release(q.fence)
+		d.remember(q.driver.Close())
+	}
+	for range cap(d.lanes) {
+		if lane := <-d.lanes; lane != nil {
+			d.remember(lane.Close())
+		}
+	}
+	d.remember(d.context.Close())
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.live, d.queues, d.spare = liveSet{}, nil, nil
+	return cmp.Or(d.lost, d.cleanupErr)
+}
+
+func (d *instance) awaitQuiet() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for d.calls > 0 {
+		d.quiet.Wait()
+	}
+}

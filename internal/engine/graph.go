@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/accel/accel/driver"
+)
+
+// tape is what a recorder has been asked to do.
+type tape struct {
+	parent *Handle
+
+	mu       sync.Mutex
+	finished bool
+	commands []command
+	uses     []use
+	index    map[*lease]int // into uses
+}
+
+// Graph is a finished recording.
+type Graph struct {
+	lease    *lease
+	uses     []use // the graph's own lease first
+	commands []command
+	native   driver.Graph // nil when the commands are replayed one by one
+}
+
+func (h *Handle) record(c command, uses []use) error {
+	if err := cmp.Or(h.admit(uses...), h.tape.parent.admit()); err != nil {
+		return err
+	}
+	t := h.tape
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.finished {
+		return errHandleClosed
+	}
+	t.commands = append(t.commands, c)
+	for _, u := range uses {
+		if u.lease == nil {
+			continue
+		}
+		i, seen := t.index[u.lease]
+		if !seen {
+			i, t.index[u.lease] = len(t.uses), len(t.uses)
+			t.uses = append(t.uses, use{lease: u.lease, arg: "recorded " + u.name()})
+		}
+		t.uses[i].write = t.uses[i].write || u.write
+	}
+	return nil
+}
+
+// Record returns a graph of the calls that f makes on the recorder.
+func (h *Handle) Record(f func(rec *Handle) error) (*Graph, error) {
+	if err := h.direct(); err != nil {
+		return nil, err
+	}
+	if f == nil {
+		return nil, driver.ArgErrorf("f", "it must not be nil")
+	}
+	if err := h.admit(); err != nil {
+		return nil, err
+	}
+	t := &tape{parent: h, index: map[*lease]int{}}
+	if err := t.fill(f); err != nil {
+		return nil, err
+	}
+	g := &Graph{commands: t.commands}
+	err := h.d.do(h, t.uses, func() (err error) {
+		if g.native, err = h.capture(t.commands); err != nil {
+			return err
+		}
+		g.lease = h.d.adopt(&resource{destroy: closerOf(g.native)})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	g.uses = append([]use{{lease: g.lease, arg: "graph"}}, t.uses...)
+	return g, nil
+}
+
+func (t *tape) fill(f func(rec *Handle) error) error {
+	h := t.parent
+	rec := &Handle{d: h.d, family: h.family, q: h.q, tape: t}
+	defer func() {
+		h.d.mu.Lock()
+		rec.closed = true
+		h.d.mu.Unlock()
+		t.mu.Lock()
+		t.finished = true
+		t.mu.Unlock()
+	}()
+	return f(rec)
+}
+
+func closerOf(native driver.Graph) func() error {
+	if native == nil {
+		return func() error { return nil }
+	}
+	return native.Close
+}
+
+// capture returns nil where the commands will have to be replayed one by one.
+func (h *Handle) capture(commands []command) (driver.Graph, error) {
+	capturer, ok := h.d.context.(driver.Capturer)
+	if !ok || len(commands) == 0 {
+		return nil, nil
+	}
+	native, err := capturer.Capture(func(q driver.Queue) error { return runAll(&queue{driver: q}, commands) })
+	if err == nil {
+		return native, nil
+	}
+	if status := driver.StatusOf(err); status == driver.ErrDeviceLost || status == driver.ErrInvalidArgument {
+		return nil, err
+	}
+	h.Log().Info("replaying from a command list, since the runtime could not make a graph", "device", h.d.Filter, "reason", err)
+	return nil, nil
+}
+
+func runAll(q *queue, commands []command) error {
+	for _, c := range commands {
+		if err := c.run(q); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Replay submits the graph's work to h.
+func (g *Graph) Replay(h *Handle) error {
+	switch {
+	case !h.valid():
+		return errNoHandle
+	case g == nil || g.lease == nil:
+		return driver.ArgErrorf("graph", "it must come from Record")
+	case h.tape != nil:
+		return h.record(commandList(g.commands), g.uses)
+	}
+	return h.run(g.uses, func() error {
+		if g.native != nil {
+			return g.native.Replay(h.q.driver)
+		}
+		return runAll(h.q, g.commands)
+	})
+}
+
+// commandList is a graph inside another recording.
+type commandList []command
+
+func (commands commandList) run(q *queue) error { return runAll(q, commands) }
+
+// Close releases the graph once its replays have finished.
+func (g *Graph) Close() error {
+	if g == nil || g.lease == nil {
+		return nil
+	}
+	return g.lease.annotate("Graph.Close", g.lease.end())
+}

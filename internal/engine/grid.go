@@ -1,0 +1,99 @@
+package engine
+
+import "github.com/accel/accel/driver"
+
+// Grid is the shape of a launch.
+type Grid struct {
+	size     extent
+	group    extent
+	inGroups bool // size counts groups, not threads
+	shared   int
+}
+
+// extent is up to three sizes, the missing ones 1.
+type extent struct {
+	sides [3]int
+	given int
+}
+
+func newExtent(sides []int) extent {
+	e := extent{sides: [3]int{1, 1, 1}, given: len(sides)}
+	copy(e.sides[:], sides)
+	return e
+}
+
+// Threads returns a grid of exactly so many threads.
+func Threads(sides ...int) Grid { return Grid{size: newExtent(sides)} }
+
+// Groups returns a grid of so many groups.
+func Groups(sides ...int) Grid { return Grid{size: newExtent(sides), inGroups: true} }
+
+// Of sets the threads in each group.
+func (g Grid) Of(sides ...int) Grid {
+	g.group = newExtent(sides)
+	if len(sides) == 0 {
+		g.group.given = -1
+	}
+	return g
+}
+
+// Shared sets the bytes of dynamic shared memory in each group.
+func (g Grid) Shared(bytes int) Grid {
+	g.shared = bytes
+	return g
+}
+
+// usualGroup is enough threads to fill any GPU's schedulers, and few enough to spread well.
+const usualGroup = 256
+
+// resolve fills in the shape of l, and reports whether the grid has any thread.
+func (g *Grid) resolve(l *driver.Launch, device *driver.Limits, kernel *driver.KernelInfo) (nonEmpty bool, err error) {
+	size := g.size.sides
+	switch {
+	case g.size.given < 1 || g.size.given > 3 || g.group.given < 0 || g.group.given > 3:
+		return false, driver.ArgErrorf("grid", "it must come from Threads or Groups, with one to three sizes")
+	case min(size[0], size[1], size[2]) < 0:
+		return false, driver.ArgErrorf("grid", "its size %v is negative", size)
+	case g.inGroups && g.group.given == 0:
+		return false, driver.ArgErrorf("grid", "Groups needs Of, to say how many threads each has")
+	case g.shared < 0 || g.shared > kernel.SharedMemory:
+		return false, driver.ArgErrorf("grid", "it asks for %d bytes of shared memory, and the kernel can have 0 to %d", g.shared, kernel.SharedMemory)
+	case min(size[0], size[1], size[2]) == 0:
+		return false, nil
+	}
+	group := g.group.sides
+	if g.group.given == 0 {
+		group = exactGroup(size, device.GroupShape, min(usualGroup, kernel.GroupThreads))
+	}
+	for i, side := range group {
+		if side < 1 || side > device.GroupShape[i] {
+			return false, driver.ArgErrorf("grid", "its groups are %v threads, and the device takes from 1 to %v", group, device.GroupShape)
+		}
+		if !g.inGroups {
+			if size[i]%side != 0 {
+				return false, driver.ArgErrorf("grid", "%v threads are not a whole number of groups of %v", g.size.sides, group)
+			}
+			size[i] /= side
+		}
+		if size[i] > device.Groups[i] {
+			return false, driver.ArgErrorf("grid", "it has %d groups along side %d, and the device takes %d", size[i], i, device.Groups[i])
+		}
+	}
+	if threads := group[0] * group[1] * group[2]; threads > kernel.GroupThreads {
+		return false, driver.ArgErrorf("grid", "its groups have %d threads, and the kernel takes %d", threads, kernel.GroupThreads)
+	}
+	l.Groups, l.GroupThreads, l.SharedMemory = size, group, g.shared
+	return true, nil
+}
+
+// exactGroup returns a large group that divides size, so that no thread too many runs.
+func exactGroup(size, largest [3]int, room int) (group [3]int) {
+	for i, threads := range size {
+		side := min(room, threads, largest[i])
+		for threads%side != 0 {
+			side--
+		}
+		group[i], room = side, room/side
+	}
+	return group
+}

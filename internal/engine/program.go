@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/codecache"
+)
+
+// Program is device code that has been loaded.
+type Program struct {
+	lease  *lease
+	driver driver.Program
+	image  []byte
+
+	mu      sync.Mutex
+	kernels map[string]*Kernel
+}
+
+// Kernel is an entry point of a Program.
+type Kernel struct {
+	lease  *lease // the program's
+	name   string
+	driver driver.Kernel
+	info   driver.KernelInfo
+}
+
+// withCompiler runs f as a call on a device that has native kernels.
+func (h *Handle) withCompiler(f func(driver.Compiler) (*Program, error)) (p *Program, err error) {
+	if !h.valid() {
+		return nil, errNoHandle
+	}
+	err = h.d.do(h, nil, func() (err error) {
+		compiler, ok := h.d.context.(driver.Compiler)
+		if !ok {
+			return driver.Errorf(driver.ErrUnsupported, "%s has no native kernels", h.d.Filter)
+		}
+		p, err = f(compiler)
+		return err
+	})
+	return p, err
+}
+
+// Compile loads source's image from the disk cache, or compiles it.
+func (h *Handle) Compile(source driver.Source) (*Program, error) {
+	source.Text = strings.TrimPrefix(source.Text, "\uFEFF")
+	if source.Name == "" {
+		source.Name = "source"
+	}
+	if strings.ContainsRune(source.Text+source.Name+strings.Join(source.Options, ""), 0) {
+		return nil, driver.ArgErrorf("source", "it holds a NUL byte; a file saved as UTF-16 must be saved as UTF-8")
+	}
+	return h.withCompiler(func(compiler driver.Compiler) (*Program, error) {
+		target, err := compiler.Target()
+		if err != nil {
+			return nil, err
+		}
+		key := codecache.NewKey(slices.Concat([]string{h.d.Backend, target, source.Name, source.Text}, source.Options))
+		cached := selfContained(source)
+		if cached {
+			if image := codecache.Get(key); image != nil {
+				if p, err := h.d.load(compiler, image); driver.StatusOf(err) != driver.ErrCompile {
+					return p, err
+				}
+			}
+		}
+		h.Log().Debug("compiling", "device", h.d.Filter, "source", source.Name, "target", target)
+		image, err := compiler.Compile(source)
+		if err != nil {
+			return nil, err
+		}
+		p, err := h.d.load(compiler, image)
+		if err == nil && cached {
+			if err := codecache.Put(key, image); err != nil {
+				h.Log().Warn("compiled code was not cached", "source", source.Name, "reason", err)
+			}
+		}
+		return p, err
+	})
+}
+
+var (
+	includeDirective = regexp.MustCompile(`#(\s|\\\s|/\*.*\*/)*include|__has_include`)
+	includeOption    = regexp.MustCompile(`^\s*--?(pre-)?include\b[^-]|^\s*--?(pre-)?include$`)
+)
+
+// selfContained reports whether source reads no other file, which could change under its key.
+func selfContained(source driver.Source) bool {
+	return !includeDirective.MatchString(source.Text) && !slices.ContainsFunc(source.Options, includeOption.MatchString)
+}
+
+// Load loads a precompiled image.
+func (h *Handle) Load(image []byte) (*Program, error) {
+	if len(image) == 0 {
+		return nil, driver.ArgErrorf("image", "it is empty")
+	}
+	return h.withCompiler(func(compiler driver.Compiler) (*Program, error) { return h.d.load(compiler, slices.Clone(image)) })
+}
+
+func (d *instance) load(compiler driver.Compiler, image []byte) (*Program, error) {
+	loaded, err := compiler.Load(image)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{lease: d.adopt(&resource{destroy: loaded.Close}), driver: loaded, image: image, kernels: map[string]*Kernel{}}, nil
+}
+
+// Kernel looks an entry point up.
+func (p *Program) Kernel(name string) (k *Kernel, err error) {
+	if p == nil || p.lease == nil {
+		return nil, driver.Annotate(driver.ArgErrorf("program", "it must come from Compile or Load"), "", "Program.Kernel")
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err = p.lease.d.do(nil, []use{{lease: p.lease, arg: "program"}}, func() error {
+		if k = p.kernels[name]; k != nil {
+			return nil
+		}
+		if name == "" || strings.ContainsRune(name, 0) {
+			return driver.ArgErrorf("name", "%q cannot name a kernel", name)
+		}
+		found, err := p.driver.Kernel(name)
+		if err == nil {
+			k = &Kernel{lease: p.lease, name: name, driver: found, info: found.Info()}
+			p.kernels[name] = k
+		}
+		return err
+	})
+	return k, p.lease.annotate("Program.Kernel", err)
+}
+
+// Image returns a copy of what was loaded.
+func (p *Program) Image() []byte {
+	if p == nil {
+		return nil
+	}
+	return slices.Clone(p.image)
+}
+
+// Close unloads the program once its launches have finished.
+func (p *Program) Close() error {
+	if p == nil || p.lease == nil {
+		return nil
+	}
+	return p.lease.annotate("Program.Close", p.lease.end())
+}
+
+type builtin struct {
+	mu     sync.Mutex
+	kernel *Kernel
+}
+
+// Builtin returns one of the library's own kernels. It is compiled once for each key, which must
+// be comparable, and stays loaded while the device is open.
+func Builtin[K comparable](h *Handle, key K, source func() (source driver.Source, kernel string)) (*Kernel, error) {
+	entry, ok := h.d.builtins.Load(key)
+	if !ok {
+		entry, _ = h.d.builtins.LoadOrStore(key, new(builtin))
+	}
+	b := entry.(*builtin)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.kernel != nil {
+		return b.kernel, nil
+	}
+	text, name := source()
+	p, err := h.Compile(text)
+	if err == nil {
+		b.kernel, err = p.Kernel(name)
+	}
+	return b.kernel, err
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/accel/accel/driver"
+)
+
+// use is one argument's claim on a resource for the length of a call.
+type use struct {
+	lease *lease // nil for the zero buffer
+	write bool
+	arg   string
+	index int // counted from 1, if arg is a list
+}
+
+func (u use) name() string {
+	if u.index > 0 {
+		return fmt.Sprintf("%s[%d]", u.arg, u.index-1)
+	}
+	return u.arg
+}
+
+// admitLocked checks that the device, h unless it is nil, and everything in uses can be used.
+func (d *instance) admitLocked(h *Handle, uses []use) error {
+	if h != nil && h.closed {
+		return errHandleClosed
+	}
+	if err := d.usableLocked(); err != nil {
+		return err
+	}
+	for i := range uses {
+		switch u := &uses[i]; {
+		case u.lease == nil:
+		case u.lease.d.Device != d.Device:
+			return driver.ArgErrorf(u.name(), "it belongs to %s, not to %s", u.lease.d.Filter, d.Filter)
+		case u.lease.d != d:
+			return &driver.Error{Status: driver.ErrClosed, Arg: u.name(), Text: "it was released when its device's last handle closed"}
+		case u.lease.ended:
+			return &driver.Error{Status: driver.ErrClosed, Arg: u.name(), Text: "it has been freed or closed"}
+		}
+	}
+	return nil
+}
+
+// begin starts a call, which keeps the device open and the resources out of the pool until end.
+// It appends the work that the call must follow if it runs on q, or on the host for nil.
+func (d *instance) begin(h *Handle, q *queue, uses []use, hazards []point) ([]point, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.admitLocked(h, uses); err != nil {
+		return nil, err
+	}
+	d.calls++
+	for i := range uses {
+		if l := uses[i].lease; l != nil {
+			l.resource.pins++
+			hazards = l.resource.hazardsLocked(hazards, q, uses[i].write)
+		}
+	}
+	return hazards, nil
+}
+
+// end finishes a call that has submitted work to q, or none for nil. A failed call is stamped
+// too, since part of it may be running.
+func (d *instance) end(q *queue, uses []use, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.noteLocked(err)
+	pending := q != nil && !d.synchronous
+	if pending {
+		q.submitted++
+	}
+	for i := range uses {
+		if l := uses[i].lease; l != nil {
+			if pending {
+				l.resource.stampLocked(q, uses[i].write)
+			}
+			l.resource.pins--
+			d.retireIfUnusedLocked(l.resource)
+		}
+	}
+	d.leaveLocked()
+}
+
+// do runs f as a call that submits nothing and follows nothing.
+func (d *instance) do(h *Handle, uses []use, f func() error) error {
+	_, err := d.begin(h, nil, uses, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { d.end(nil, uses, err) }()
+	err = f()
+	return err
+}
+
+// ordered runs f, which submits to the handle's queue, after all work that conflicts with uses.
+func (h *Handle) ordered(uses []use, f func() error) error {
+	hazards, err := h.d.begin(h, h.q, uses, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { h.d.end(h.q, uses, err) }()
+	if err = h.d.follow(h.q, hazards); err == nil {
+		err = f()
+	}
+	return err
+}
+
+// run is ordered with the queue to itself.
+func (h *Handle) run(uses []use, f func() error) error {
+	h.q.submitting.Lock()
+	defer h.q.submitting.Unlock()
+	return h.ordered(uses, f)
+}
+
+// command is work that can be run now, or recorded and run many times.
+type command interface {
+	run(q *queue) error
+}
+
+// submit is generic so that a command which runs at once is never boxed.
+func submit[C command](h *Handle, c C, uses ...use) error {
+	if h.tape != nil {
+		return h.record(c, uses)
+	}
+	return h.run(uses, func() error { return c.run(h.q) })
+}
+
+// admit makes the checks of a call that turns out to have nothing to do.
+func (h *Handle) admit(uses ...use) error {
+	h.d.mu.Lock()
+	defer h.d.mu.Unlock()
+	return h.d.admitLocked(h, uses)
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A few waiters for each device poll briefly and then block in the driver, which is prompt but
+// costs a thread each. All others share one polling goroutine.
+const (
+	maxWatchers  = 4
+	spinTime     = 100 * time.Microsecond
+	pollInterval = 200 * time.Microsecond
+)
+
+// drain waits for all that q has been given.
+func (d *instance) drain(ctx context.Context, q *queue) error { return d.reach(ctx, d.tail(q)) }
+
+// reach waits for each of the points.
+func (d *instance) reach(ctx context.Context, points ...point) error {
+	for _, p := range points {
+		f, err := d.fenceAt(p, nil)
+		if f != nil {
+			err = d.wait(ctx, f)
+			d.release(f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *instance) wait(ctx context.Context, f *fence) error {
+	watching := false
+	select {
+	case d.watchers <- struct{}{}:
+		done, err := spin(f)
+		if err == nil && !done && ctx.Done() == nil {
+			done, err = true, f.event.Wait()
+		}
+		if done || err != nil {
+			<-d.watchers
+			return d.settle(f, err)
+		}
+		watching = true
+	default:
+	}
+	select {
+	case <-d.handOver(f, watching):
+		return f.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func spin(f *fence) (done bool, err error) {
+	for start := time.Now(); ; runtime.Gosched() {
+		if done, err = f.event.Done(); done || err != nil || time.Since(start) > spinTime {
+			return done, err
+		}
+	}
+}
+
+// handOver leaves the wait for f, and the caller's place among the watchers if it has one, to
+// another goroutine, so that the caller is free to give up.
+func (d *instance) handOver(f *fence, watching bool) <-chan struct{} {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if f.done != nil {
+		if watching {
+			<-d.watchers
+		}
+		return f.done
+	}
+	f.done = make(chan struct{})
+	f.refs++
+	if watching {
+		d.backgroundLocked(func() error {
+			err := f.event.Wait()
+			<-d.watchers
+			d.finish(f, err)
+			return nil
+		})
+		return f.done
+	}
+	d.polled = append(d.polled, f)
+	if !d.polling {
+		d.polling = true
+		d.backgroundLocked(d.poll)
+	}
+	select {
+	case d.wakePoller <- struct{}{}:
+	default:
+	}
+	return f.done
+}
+
+func (d *instance) finish(f *fence, err error) {
+	err = d.settle(f, err)
+	d.mu.Lock()
+	f.err = err
+	d.mu.Unlock()
+	close(f.done)
+	d.release(f)
+}
+
+// poll runs until no fence is left to it.
+func (d *instance) poll() error {
+	var pending []*fence
+	for lastNews := time.Now(); ; {
+		d.mu.Lock()
+		pending, d.polled = append(pending, d.polled...), nil
+		d.polling = len(pending) > 0
+		d.mu.Unlock()
+		if len(pending) == 0 {
+			return nil
+		}
+
+		start, before := time.Now(), len(pending)
+		pending = slices.DeleteFunc(pending, func(f *fence) bool {
+			done, err := f.event.Done()
+			if done = done || err != nil; done {
+				d.finish(f, err)
+			}
+			return done
+		})
+		switch {
+		case len(pending) < before:
+			lastNews = time.Now()
+		case time.Since(lastNews) < spinTime:
+			runtime.Gosched()
+		default:
+			select {
+			case <-d.wakePoller:
+				lastNews = time.Now()
+			case <-time.After(max(pollInterval, 8*time.Since(start))): // at most a ninth of a core
+			}
+		}
+	}
+}
