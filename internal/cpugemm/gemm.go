@@ -1,11 +1,21 @@
 // Package cpugemm multiplies matrices that are held in Go slices.
+//
+// C is cut into blocks, and threads take one block at a time and share nothing. For each slice
+// of k, a thread packs its part of B into panels that stay in the second cache, and runs strips
+// of a few rows of A across them. The kernels take strides and handle their own edges, so nothing
+// is padded, and an operand is read where it lies when packing would not pay.
 package cpugemm
 
 import (
+	"unsafe"
+
 	"github.com/x448/float16"
 
 	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/driver"
 )
+
+//go:generate go run -C _asm . -dir ..
 
 // Element is a type that a matrix can hold.
 type Element interface {
@@ -41,8 +51,60 @@ type Product[In, Out Element] struct {
 	C           Matrix[Out]
 }
 
-// Compute stores the product in C.
-func (p *Product[In, Out]) Compute(Level) { p.reference() }
+// Compute stores the product in C. The result depends on the level and the processor's kernels,
+// but not on the number of threads. It panics if a slice is too short for its matrix.
+func (p *Product[In, Out]) Compute(level Level) {
+	switch level {
+	case Reference:
+		p.reference()
+	case Portable:
+		p.computeWith(portable)
+	default:
+		p.computeWith(supported[0])
+	}
+}
 
 // Kernels names the kernels of the Tuned level.
-func Kernels() string { return "portable" }
+func Kernels() string { return supported[0].name }
+
+func (p *Product[In, Out]) computeWith(set *kernelSet) {
+	if p.M == 0 || p.N == 0 {
+		return
+	}
+	j := jobs.Get().(*job)
+	j.problem = problem{m: p.M, n: p.N, beta: p.Beta, c: p.C.operand(p.M, p.N)}
+	if p.K > 0 && p.Alpha != 0 {
+		j.k, j.alpha = p.K, p.Alpha
+		j.a, j.b = p.A.operand(p.M, p.K), p.B.operand(p.K, p.N)
+	}
+	j.plan(set, typeOf[In](), typeOf[Out]())
+	j.run()
+	j.problem = problem{} // the pool must not keep the caller's slices alive
+	jobs.Put(j)
+}
+
+// operand makes the only bounds check: the kernels below it work with pointers.
+func (m *Matrix[T]) operand(rows, cols int) operand {
+	if m.Transposed {
+		rows, cols = cols, rows
+	}
+	size := int(unsafe.Sizeof(m.Data[0]))
+	_ = m.Data[(rows-1)*m.Stride+cols-1]
+	return operand{first: unsafe.Pointer(&m.Data[0]), stride: m.Stride * size, size: size, transposed: m.Transposed}
+}
+
+func typeOf[T Element]() driver.ElementType {
+	switch any((*T)(nil)).(type) {
+	case *float64:
+		return driver.Float64
+	case *float32:
+		return driver.Float32
+	case *float16.Float16:
+		return driver.Float16
+	case *bfloat16.BFloat16:
+		return driver.BFloat16
+	case *int8:
+		return driver.Int8
+	}
+	return driver.Int32
+}

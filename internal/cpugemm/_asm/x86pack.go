@@ -1,0 +1,155 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const ymmBytes = 32
+
+// An x86Packer converts one type to another, a YMM register at a time.
+type x86Packer struct {
+	x86
+	name             string
+	srcSize, dstSize int
+	load             func(src operand.Mem, dst reg.Register)
+	store            func(src reg.Register, dst operand.Mem)
+}
+
+func amd64Packers(x x86) {
+	load := func(src operand.Mem, dst reg.Register) { x.VMOVUPS(src, dst) }
+	store := func(src reg.Register, dst operand.Mem) { x.VMOVUPS(src, dst) }
+	for _, p := range []x86Packer{
+		{x, "Float64", 8, 8, load, store},
+		{x, "Float32", 4, 4, load, store},
+		{x, "Float16", 2, 4, func(src operand.Mem, dst reg.Register) { x.VCVTPH2PS(src, dst) }, store},
+		{x, "BFloat16", 2, 4, func(src operand.Mem, dst reg.Register) {
+			x.VPMOVZXWD(src, dst)
+			x.VPSLLD(imm(16), dst, dst)
+		}, store},
+		{x, "Int8", 1, 4, func(src operand.Mem, dst reg.Register) {
+			x.VPMOVSXBD(src, dst)
+			x.VCVTDQ2PS(dst, dst)
+		}, store},
+	} {
+		p.copier()
+		p.transposer()
+	}
+	const toNearestEven = 0
+	x86Packer{x, "ToFloat16", 4, 2, load, func(src reg.Register, dst operand.Mem) {
+		x.VCVTPS2PH(imm(toNearestEven), src, dst)
+	}}.copier()
+}
+
+func (p x86Packer) lanes() int { return ymmBytes / max(p.srcSize, p.dstSize) }
+
+// copier goes along the rows of the source, which is the order that memory serves best.
+func (p x86Packer) copier() {
+	src, dst, srcRow, dstRow, dstPanel := reg.RSI, reg.RDX, reg.R8, reg.R9, reg.R10
+	rows, cols, inPanel, srcStride := reg.R11, reg.R12, reg.RCX, reg.RBX
+	p.function("copy"+p.name, "p", "packing")
+	p.MOVQ(field("packing_src"), srcRow)
+	p.MOVQ(field("packing_dst"), dstRow)
+	p.MOVQ(field("packing_srcStride"), srcStride)
+	p.MOVQ(field("packing_rows"), rows)
+	p.Label("row")
+	p.MOVQ(srcRow, src)
+	p.MOVQ(dstRow, dstPanel)
+	p.MOVQ(field("packing_cols"), cols)
+	p.startPanel(dstPanel, dst, cols, inPanel)
+	p.Label("vector")
+	p.load(at(src, 0), ymm(0))
+	p.PREFETCHT0(indexed(src, srcStride, 4))
+	p.store(ymm(0), at(dst, 0))
+	p.ADDQ(imm(p.lanes()*p.srcSize), src)
+	p.ADDQ(imm(p.lanes()*p.dstSize), dst)
+	p.SUBQ(imm(p.lanes()), inPanel)
+	p.JGT(label("vector"))
+	p.endPanel(dstPanel, cols)
+	p.ADDQ(srcStride, srcRow)
+	p.ADDQ(field("packing_dstStride"), dstRow)
+	p.DECQ(rows)
+	p.JNE(label("row"))
+	p.end()
+}
+
+func (p x86Packer) startPanel(dstPanel, dst, cols, inPanel reg.Register) {
+	p.Label("panel")
+	p.MOVQ(dstPanel, dst)
+	p.MOVQ(field("packing_panelCols"), inPanel)
+	p.CMPQ(cols, inPanel)
+	p.CMOVQLT(cols, inPanel)
+}
+
+func (p x86Packer) endPanel(dstPanel, cols reg.Register) {
+	p.ADDQ(field("packing_panelStep"), dstPanel)
+	p.SUBQ(field("packing_panelCols"), cols)
+	p.JGT(label("panel"))
+}
+
+// transposer goes along as many rows of the source at once as a vector has lanes.
+func (p x86Packer) transposer() {
+	src, dst, srcRows, dstCols, dstPanel := reg.RSI, reg.RDX, reg.R8, reg.R9, reg.R10
+	rows, cols, inPanel, srcStride, dstStride, srcRow := reg.R11, reg.R12, reg.RCX, reg.RBX, reg.R13, reg.RAX
+	p.function("transpose"+p.name, "p", "packing")
+	p.MOVQ(field("packing_src"), srcRows)
+	p.MOVQ(field("packing_dst"), dstPanel)
+	p.MOVQ(field("packing_srcStride"), srcStride)
+	p.MOVQ(field("packing_dstStride"), dstStride)
+	p.MOVQ(field("packing_cols"), cols)
+	p.startPanel(dstPanel, dstCols, cols, inPanel)
+	p.Label("columns")
+	p.MOVQ(srcRows, src)
+	p.MOVQ(dstCols, dst)
+	p.MOVQ(field("packing_rows"), rows)
+	p.Label("square")
+	p.MOVQ(src, srcRow)
+	for i := range p.lanes() {
+		p.load(at(srcRow, 0), ymm(i))
+		p.PREFETCHT1(indexed(srcRow, srcStride, uint8(p.lanes())))
+		p.ADDQ(srcStride, srcRow)
+	}
+	for _, r := range p.transposeSquare() {
+		p.store(r, at(dst, 0))
+		p.ADDQ(dstStride, dst)
+	}
+	p.ADDQ(imm(p.lanes()*p.srcSize), src)
+	p.SUBQ(imm(p.lanes()), rows)
+	p.JGT(label("square"))
+	p.LEAQ(indexed(srcRows, srcStride, uint8(p.lanes())), srcRows)
+	p.ADDQ(imm(ymmBytes), dstCols)
+	p.SUBQ(imm(p.lanes()), inPanel)
+	p.JGT(label("columns"))
+	p.endPanel(dstPanel, cols)
+	p.end()
+}
+
+// transposeSquare transposes the first registers, and returns those that hold the result. It
+// transposes within each half of 128 bits, and then exchanges halves.
+func (p x86Packer) transposeSquare() []reg.Register {
+	n := p.lanes()
+	half := n / 2
+	from, to := 0, n
+	for span := half; span > 1; span /= 2 {
+		low, high := p.VUNPCKLPS, p.VUNPCKHPS
+		if p.dstSize == 8 {
+			low, high = p.VUNPCKLPD, p.VUNPCKHPD
+		}
+		for _, group := range []int{0, half} {
+			for i := range half / 2 {
+				first, second := ymm(from+group+i), ymm(from+group+i+half/2)
+				low(second, first, ymm(to+group+2*i))
+				high(second, first, ymm(to+group+2*i+1))
+			}
+		}
+		from, to = to, from
+	}
+	const lowHalves, highHalves = 0x20, 0x31
+	result := make([]reg.Register, n)
+	for i := range half {
+		result[i], result[half+i] = ymm(to+i), ymm(to+half+i)
+		p.VPERM2F128(imm(lowHalves), ymm(from+half+i), ymm(from+i), result[i])
+		p.VPERM2F128(imm(highHalves), ymm(from+half+i), ymm(from+i), result[half+i])
+	}
+	return result
+}

@@ -1,0 +1,15 @@
+package cpugemm
+
+// vectorSets asks nothing of the processor, since Go requires NEON on arm64.
+func vectorSets() []*kernelSet {
+	return []*kernelSet{{
+		name:      "NEON",
+		stripRows: 6, panelBytes: 64,
+		depth: 256, packedBytes: 256 << 10,
+		multiply32: multiplyFloat32NEON, multiply64: multiplyFloat64NEON,
+		packers: assemblyPackers(16), toFloat16: vectorPacker{lanes: 4, copies: copyToFloat16},
+	}}
+}
+
+func multiplyFloat32NEON(s *strip)
+func multiplyFloat64NEON(s *strip)

@@ -1,0 +1,89 @@
+package cpugemm
+
+import (
+	"unsafe"
+
+	"github.com/x448/float16"
+
+	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/driver"
+)
+
+// A converter converts n elements, which are srcStep bytes apart, into a contiguous run.
+type converter func(dst, src unsafe.Pointer, srcStep, n int)
+
+// Sums are kept in float32 for every input but float64. That includes int8: see exactDepth.
+var widen = [...]converter{
+	driver.Float64:  convertNumbers[float64, float64],
+	driver.Float32:  convertNumbers[float32, float32],
+	driver.Int8:     convertNumbers[float32, int8],
+	driver.Float16:  func(dst, src unsafe.Pointer, step, n int) { convert(dst, src, step, n, float16.Float16.Float32) },
+	driver.BFloat16: func(dst, src unsafe.Pointer, step, n int) { convert(dst, src, step, n, bfloat16.BFloat16.Float32) },
+}
+
+var narrow = [...]converter{
+	driver.Float16:  func(dst, src unsafe.Pointer, step, n int) { convert(dst, src, step, n, float16.Fromfloat32) },
+	driver.BFloat16: func(dst, src unsafe.Pointer, step, n int) { convert(dst, src, step, n, bfloat16.Fromfloat32) },
+}
+
+func convertNumbers[Dst float, Src float | int8](dst, src unsafe.Pointer, step, n int) {
+	convert(dst, src, step, n, func(x Src) Dst { return Dst(x) })
+}
+
+// convert is small enough to be inlined together with f.
+func convert[Dst, Src any](dst, src unsafe.Pointer, srcStep, n int, f func(Src) Dst) {
+	run := unsafe.Slice((*Dst)(dst), n)
+	for i := range run {
+		run[i] = f(*(*Src)(unsafe.Add(src, i*srcStep)))
+	}
+}
+
+// A packer converts with vectors as far as they go, and finishes the edges in Go.
+type packer struct {
+	vector vectorPacker
+	scalar converter
+}
+
+// panels is a matrix that is stored in groups of cols columns, step bytes apart.
+type panels struct {
+	operand    // the first panel
+	cols, step int
+}
+
+// onePanel describes an ordinary matrix.
+func onePanel(o operand, cols int) panels { return panels{operand: o, cols: cols} }
+
+// pack converts rows×cols elements. args is only space for the assembly's arguments, which
+// would otherwise be allocated.
+func (p *packer) pack(args *packing, dst panels, src operand, rows, cols int) {
+	var doneRows, doneCols int
+	if lanes := p.vector.lanes; lanes > 0 {
+		whole := p.vector.copies
+		doneRows, doneCols = rows, cols&-lanes
+		if src.transposed {
+			whole, doneRows = p.vector.transposes, rows&-lanes
+		}
+		if doneRows > 0 && doneCols > 0 {
+			*args = packing{dst.first, src.first, dst.stride, src.stride, doneRows, doneCols, dst.cols, dst.step}
+			whole(args)
+		}
+	}
+	p.packInGo(dst, src, 0, doneRows, doneCols, cols)
+	p.packInGo(dst, src, doneRows, rows, 0, cols)
+}
+
+func (p *packer) packInGo(dst panels, src operand, top, bottom, left, right int) {
+	step := src.size
+	if src.transposed {
+		step = src.stride
+	}
+	for left < right && top < bottom {
+		panel, col := dst.operand, left%dst.cols
+		panel.first = unsafe.Add(panel.first, left/dst.cols*dst.step)
+		n := min(dst.cols-col, right-left)
+		for row := top; row < bottom; row++ {
+			p.scalar(panel.from(row, col).first, src.from(row, left).first, step, n)
+		}
+		left += n
+	}
+}

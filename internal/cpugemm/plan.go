@@ -1,0 +1,128 @@
+package cpugemm
+
+import (
+	"math"
+	"runtime"
+
+	"github.com/accel/accel/driver"
+)
+
+// A problem is a Product without its types, and the plan for computing it.
+type problem struct {
+	m, n, k     int
+	alpha, beta float64
+	a, b, c     operand
+
+	set      *kernelSet
+	in, out  driver.ElementType
+	multiply func(*strip)
+	sumSize  int // bytes in the type that the kernel computes with
+
+	packsA, packsB bool
+	panelCols      int
+	depth          int // of a slice of k
+	maxBlockCols   int
+
+	threads            int
+	rowParts, colParts int // C is cut into this many blocks each way
+}
+
+const (
+	// maxBlockRows amortises the packing of B, and still leaves blocks to balance threads with.
+	maxBlockRows = 1152
+	// minThreadWork is the multiply-adds, counted in bytes of their type, that repay a thread.
+	minThreadWork = 2 << 20
+	// skinnyRows is the most rows of A for which packing a large B costs more than it saves.
+	skinnyRows = 24
+	// smallRows is that for a B of up to smallBytes, which stays in the caches as it lies.
+	smallRows, smallBytes = 128, 64 << 10
+)
+
+// plan decides whatever affects rounding from the operands alone, and only then counts threads.
+func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
+	p.set, p.in, p.out = set, in, out
+	p.multiply, p.sumSize, p.panelCols = set.multiply32, 4, set.panelBytes/4
+	if in == driver.Float64 {
+		p.multiply, p.sumSize, p.panelCols = set.multiply64, 8, set.panelBytes/8
+	}
+	widens := in != driver.Float32 && in != driver.Float64
+	small := p.m <= smallRows && int64(p.k)*int64(p.b.stride) <= smallBytes
+	p.packsA = widens || p.a.transposed
+	p.packsB = widens || p.b.transposed || !small && p.m > skinnyRows
+	p.depth, p.maxBlockCols = set.depth, p.n
+	if !p.packsB && !small {
+		p.depth = p.streamingDepth()
+	}
+	if p.k > p.depth {
+		p.depth = roundUp(ceilDiv(p.k, ceilDiv(p.k, p.depth)), 8) // no thin last slice
+	}
+	if p.packsB || !small {
+		p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), 32)*p.sumSize), 4096)
+	}
+	p.partition()
+}
+
+// streamingDepth is the rows of an unpacked B to read side by side. They must be few enough for
+// the hardware to prefetch, and not to evict one another before the next strip reads them.
+func (p *problem) streamingDepth() int {
+	rows := 8
+	if p.m > p.set.stripRows {
+		rows = 32
+	}
+	return min(max(rows, smallBytes/2/max(p.b.stride, 1)), p.set.depth)
+}
+
+// partition cuts C into the blocks that the threads would finish soonest.
+func (p *problem) partition() {
+	p.threads, p.rowParts, p.colParts = 1, ceilDiv(p.m, maxBlockRows), 1
+	if p.n > p.maxBlockCols {
+		p.colParts = ceilDiv(p.panels(), p.maxBlockCols/p.panelCols)
+	}
+	// Memory, not arithmetic, bounds a product with few rows or columns.
+	work := float64(max(p.m, 8)) * float64(max(p.n, p.panelCols)) * float64(max(p.k, 8)) * float64(p.sumSize)
+	if work < 2*minThreadWork {
+		return
+	}
+	p.threads = int(min(work/minThreadWork, float64(runtime.GOMAXPROCS(0))))
+
+	// What it costs to fetch a column of B, in rows of C, and a row of A, in columns of C.
+	const costOfB, costOfA = 24, 12
+	strips, panels := p.strips(), p.panels()
+	minRowParts, minColParts, least := p.rowParts, p.colParts, math.Inf(1)
+	for colParts := minColParts; colParts <= min(minColParts+p.threads, panels); colParts++ {
+		minRounds := ceilDiv(minRowParts*colParts, p.threads)
+		for rounds := minRounds; rounds <= minRounds+2; rounds++ {
+			rowParts := min(rounds*p.threads/colParts, strips)
+			rows := float64(ceilDiv(strips, rowParts) * p.set.stripRows)
+			cols := float64(ceilDiv(panels, colParts) * p.panelCols)
+			if cost := float64(rounds) * (rows*cols + costOfB*cols + costOfA*rows); cost < least {
+				least, p.rowParts, p.colParts = cost, rowParts, colParts
+			}
+		}
+	}
+}
+
+func (p *problem) strips() int { return ceilDiv(p.m, p.set.stripRows) }
+func (p *problem) panels() int { return ceilDiv(p.n, p.panelCols) }
+
+// A block is the part of C that one thread computes from start to finish.
+type block struct{ top, left, rows, cols int }
+
+// block numbers the blocks so that those computed at the same time read the same rows of A.
+func (p *problem) block(index int) (b block) {
+	b.top, b.rows = part(index/p.colParts, p.rowParts, p.m, p.set.stripRows)
+	b.left, b.cols = part(index%p.colParts, p.colParts, p.n, p.panelCols)
+	return b
+}
+
+// part cuts length evenly into parts at multiples of unit, so that every element of C has the
+// same place in its tile however many parts there are.
+func part(index, parts, length, unit int) (start, size int) {
+	units := ceilDiv(length, unit)
+	each, extra := units/parts, units%parts
+	start = (index*each + min(index, extra)) * unit
+	if index < extra {
+		each++
+	}
+	return start, min(each*unit, length-start)
+}

@@ -1,0 +1,96 @@
+package cpugemm
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// patience is how long a thread polls before it sleeps or ends. Waking one takes about as long
+// as a product of middling size, and products tend to come in runs.
+const patience = 200 * time.Microsecond
+
+var (
+	jobs       = sync.Pool{New: func() any { return new(job) }}
+	workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+	// offered is the job that idle workers join. They are shared by all callers, so that many
+	// callers do not start many times GOMAXPROCS goroutines.
+	offered atomic.Pointer[job]
+	workers atomic.Int64
+)
+
+// A job is a problem being computed. Jobs are reused, and a worker may still hold one that has
+// finished, so it reads the problem only after it has claimed a block.
+type job struct {
+	problem
+	workspace workspace // the caller's
+
+	unclaimed  atomic.Int64
+	unfinished atomic.Int64
+	finished   sync.WaitGroup // counts as unfinished does, for a caller that has stopped polling
+}
+
+// run computes blocks on the calling goroutine too, so it never depends on a worker coming.
+func (j *job) run() {
+	blocks := j.rowParts * j.colParts
+	if blocks == 1 {
+		j.workspace.compute(&j.problem, block{rows: j.m, cols: j.n})
+		return
+	}
+	j.finished.Add(blocks)
+	j.unfinished.Store(int64(blocks))
+	j.unclaimed.Store(int64(blocks))
+	for j.unclaimed.Load() > 0 {
+		j.recruit(min(j.threads, blocks) - 1) // each time, since another job may have had the workers
+		j.computeNext(&j.workspace)
+	}
+	offered.CompareAndSwap(j, nil)
+	poll(func() bool { return j.unfinished.Load() == 0 })
+	j.finished.Wait()
+}
+
+func (j *job) recruit(wanted int) {
+	if wanted == 0 {
+		return
+	}
+	offered.Store(j)
+	for n := workers.Load(); n < int64(wanted); n = workers.Load() {
+		if workers.CompareAndSwap(n, n+1) {
+			go work()
+		}
+	}
+}
+
+func (j *job) computeNext(w *workspace) {
+	if left := int(j.unclaimed.Add(-1)); left >= 0 {
+		w.compute(&j.problem, j.block(j.rowParts*j.colParts-1-left))
+		j.finished.Done()
+		j.unfinished.Add(-1)
+	}
+}
+
+// work helps with whatever is offered, and ends when nothing has been for a while.
+func work() {
+	w := workspaces.Get().(*workspace)
+	var j *job
+	for poll(func() bool { j = offered.Load(); return j != nil && j.unclaimed.Load() > 0 }) {
+		j.computeNext(w)
+	}
+	workspaces.Put(w)
+	workers.Add(-1)
+}
+
+// poll reports whether ready became true within patience. Other goroutines may run meanwhile.
+func poll(ready func() bool) bool {
+	const pollsPerYield = 4096
+	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+		for range pollsPerYield {
+			if ready() {
+				return true
+			}
+		}
+	}
+	return ready()
+}
