@@ -1,0 +1,27 @@
+// The reference matrix product, column-major as in BLAS.
+#pragma once
+
+#include "queue.h"
+
+typedef enum { FLOAT64, FLOAT32, FLOAT16, BFLOAT16, INT8, INT32 } element_type;
+
+struct matrix {
+    void *data;
+    element_type type;
+    int64_t leading; // elements from one stored column to the next
+    bool transposed;
+};
+
+// C = alpha·op(A)·op(B) + beta·C, with sums kept in the accumulator's type.
+struct gemm {
+    int64_t m, n, k;
+    element_type accumulator; // FLOAT64, FLOAT32 or INT32
+    double alpha, beta;
+    struct matrix a, b, c;
+};
+
+// element_load returns one element exactly. It needs no lock.
+double element_load(element_type, const void *data, int64_t index);
+
+// gemm_submit checks the shapes now, and the memory when the product runs.
+status gemm_submit(struct queue *, const struct gemm *);

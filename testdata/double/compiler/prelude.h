@@ -1,0 +1,46 @@
+// What a kernel may use. translate.c deals with __global__, __shared__, __launch_bounds__ and
+// extern "C", which no macro can.
+#include <math.h>
+#include <stdbool.h>
+
+#include "../common/image.h"
+
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+#define __noinline__
+#define __align__(n) __attribute__((aligned(n)))
+
+static __thread struct double_thread *double_running;
+__thread __align__(16) char double_dynamic_shared[DOUBLE_MAX_SHARED_MEMORY];
+extern const struct double_shared_use __start_double_shared[] __attribute__((weak, visibility("hidden")));
+extern const struct double_shared_use __stop_double_shared[] __attribute__((weak, visibility("hidden")));
+
+#define threadIdx (double_running->index)
+#define blockIdx (double_running->block)
+#define blockDim (double_running->block_shape)
+#define gridDim (double_running->grid_shape)
+enum { warpSize = 32 };
+
+static inline void __syncthreads(void) { double_running->barrier(double_running); }
+static inline void __trap(void) { double_running->trap(double_running); }
+static inline long long clock64(void) { return double_running->sleep(double_running, 0); }
+static inline void __nanosleep(unsigned nanoseconds) { double_running->sleep(double_running, nanoseconds); }
+static inline void __threadfence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+#define __threadfence_system __threadfence
+
+#define double_reinterpret(From, To, value) ((union { From from; To to; }){value}.to)
+#define __uint_as_float(value) double_reinterpret(unsigned, float, value)
+#define __float_as_uint(value) double_reinterpret(float, unsigned, value)
+#define __int_as_float(value) double_reinterpret(int, float, value)
+#define __float_as_int(value) double_reinterpret(float, int, value)
+
+#define atomicAdd(address, value)                                                                  \
+    ({                                                                                             \
+        __auto_type double_at = (address);                                                         \
+        __typeof__(*double_at + 0) double_step = (value), double_old = *double_at, double_new;     \
+        do double_new = double_old + double_step;                                                  \
+        while (!__atomic_compare_exchange(double_at, &double_old, &double_new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)); \
+        double_old;                                                                                \
+    })
