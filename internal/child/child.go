@@ -1,0 +1,93 @@
+// Package child reruns a test in a process of its own, since a vendor library is loaded only once
+// in each.
+package child
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	// testVariable names the test that a child was started for.
+	testVariable = "ACCEL_TEST_CHILD"
+	// A child that hangs prints its goroutines after this long.
+	timeout = 3 * time.Minute
+)
+
+// startDir is read before any test can change it.
+var startDir, _ = os.Getwd()
+
+// Run reruns t in a child process with env, a list of NAME=value, added to its environment. It
+// returns true in the child. In the parent it passes on the child's failure or skip, and returns false:
+//
+//	if !child.Run(t, "NAME=value") {
+//		return
+//	}
+//
+// What precedes the call, in t and the tests around it, runs in both processes.
+func Run(t *testing.T, env ...string) (inChild bool) {
+	t.Helper()
+	return RunWith(t, func() []string { return env })
+}
+
+// RunWith is [Run] with an environment from setUp, which runs only in the parent.
+func RunWith(t *testing.T, setUp func() (env []string)) (inChild bool) {
+	t.Helper()
+	if strings.HasPrefix(os.Getenv(testVariable)+"/", t.Name()+"/") {
+		return true
+	}
+	// The race detector otherwise sleeps for a second at exit.
+	own := []string{testVariable + "=" + t.Name(), "GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")}
+	output, err := rerun(arguments(t), slices.Concat(setUp(), own))
+	switch {
+	case err != nil:
+		t.Fatalf("the child process failed: %v\n%s", err, output)
+	case strings.Contains(output, "--- SKIP: "+t.Name()+" ("):
+		t.Skipf("the child process skipped:\n%s", output)
+	}
+	require.Contains(t, output, "--- PASS: "+t.Name()+" (", "the child process did not run the test")
+	return false
+}
+
+func arguments(t *testing.T) []string {
+	levels := strings.Split(t.Name(), "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	args := []string{"-test.v", "-test.run=" + strings.Join(levels, "/"), "-test.timeout=" + timeout.String()}
+	for _, inherited := range []string{"test.short", "test.gocoverdir"} {
+		args = append(args, "-"+inherited+"="+flag.Lookup(inherited).Value.String())
+	}
+	return args
+}
+
+func rerun(args, env []string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	run := func(program string, args ...string) (string, error) {
+		cmd := exec.Command(program, args...)
+		cmd.Dir, cmd.Env = startDir, append(os.Environ(), env...)
+		output, err := cmd.CombinedOutput()
+		return string(output), err
+	}
+	output, err := run(self, args...)
+	if errors.Is(err, syscall.ENOEXEC) { // we are emulated, and the kernel cannot start our kind
+		machines := map[string]string{"amd64": "x86_64", "arm64": "aarch64", "386": "i386"}
+		return run("qemu-"+cmp.Or(machines[runtime.GOARCH], runtime.GOARCH), append([]string{self}, args...)...)
+	}
+	return output, err
+}
