@@ -1,0 +1,153 @@
+package cuda
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+	"gorgonia.org/cu"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/bench/internal/duel"
+)
+
+const threads = 32
+
+// counter is a buffer that each launch adds one to, with the count that it should reach.
+type counter struct {
+	accel.Buffer[float32]
+	want int
+}
+
+func (r *rig) newCounter() *counter {
+	b, err := accel.Alloc[float32](r.h, threads)
+	r.ok(err)
+	return &counter{Buffer: b}
+}
+
+func (r *rig) check(counters ...*counter) {
+	for _, c := range counters {
+		got, err := c.Download()
+		r.ok(err)
+		require.Equal(r.B, slices.Repeat([]float32{float32(min(c.want, 1<<24))}, threads), got)
+	}
+}
+
+func (r *rig) launch(h *accel.Handle, y *counter) error {
+	return r.add.Launch(h, accel.Groups(1).Of(threads), y.Arg(), accel.Value(float32(1)), accel.Value(int32(threads)))
+}
+
+func (r *rig) cLoop(y *counter, launches int) duel.Contender {
+	pointer := address(r, y.Buffer)
+	return duel.Contender{Name: "C", Run: func() {
+		r.ok(r.c.launch(launches, pointer, threads))
+		y.want += launches
+	}}
+}
+
+func (r *rig) gorgoniaLoop(launches int) duel.Contender {
+	ctx := r.gorgonia()
+	image := filepath.Join(r.TempDir(), "add.cubin")
+	r.ok(os.WriteFile(image, r.program.Image(), 0o600))
+	var (
+		add    cu.Function
+		stream cu.Stream
+		y      cu.DevicePtr
+	)
+	r.ok(ctx.Do(func() error {
+		module, err := cu.Load(image)
+		if err == nil {
+			add, err = module.Function("add")
+		}
+		if err == nil {
+			stream, err = cu.MakeStream(cu.NonBlocking)
+		}
+		if err == nil {
+			y, err = cu.MemAlloc(4 * threads)
+		}
+		return err
+	}))
+	// It reads eight bytes of every argument.
+	step, n := [2]float32{1}, [2]int32{threads}
+	args := []unsafe.Pointer{unsafe.Pointer(&y), unsafe.Pointer(&step), unsafe.Pointer(&n)}
+	return duel.Contender{Name: "gorgonia", Run: func() {
+		for range launches {
+			ctx.LaunchKernel(add, 1, 1, 1, threads, 1, 1, 0, stream, args)
+			r.ok(ctx.Error())
+		}
+		ctx.SynchronizeStream(stream)
+		r.ok(ctx.Error())
+	}}
+}
+
+// BenchmarkLaunch times launches from a goroutine that is not locked to a thread.
+func BenchmarkLaunch(b *testing.B) {
+	const launches = 2000
+	r := newRig(b)
+	ours, theirs := r.newCounter(), r.newCounter()
+	launch := func() {
+		r.ok(r.launch(r.h, ours))
+		ours.want++
+	}
+	seconds := duel.Medians(b, r.cLoop(theirs, launches), r.gorgoniaLoop(launches), duel.Contender{Name: "accel", Run: func() {
+		for range launches {
+			launch()
+		}
+		r.sync()
+	}})
+	for name, s := range seconds {
+		b.ReportMetric(s/launches*1e6, "µs-"+name)
+	}
+	b.ReportMetric(seconds["accel"]/seconds["C"], "×C's-time")
+	b.ReportMetric(seconds["gorgonia"]/seconds["accel"], "×gorgonia")
+	b.ReportMetric(testing.AllocsPerRun(1000, launch), "allocs/launch")
+	r.check(ours, theirs)
+}
+
+// BenchmarkReplay times a graph of 100 launches, each of which depends on the one before, until
+// the GPU has finished them.
+func BenchmarkReplay(b *testing.B) {
+	const recorded, replays = 100, 50
+	r := newRig(b)
+	ours, theirs := r.newCounter(), r.newCounter()
+	graph, err := r.h.Record(func(rec *accel.Handle) error {
+		for range recorded {
+			r.ok(r.launch(rec, ours))
+		}
+		return nil
+	})
+	r.ok(err)
+	seconds := duel.Medians(b, r.cLoop(theirs, recorded*replays), duel.Contender{Name: "accel", Run: func() {
+		for range replays {
+			r.ok(graph.Replay(r.h))
+			ours.want += recorded
+		}
+		r.sync()
+	}})
+	for name, s := range seconds {
+		b.ReportMetric(s/(recorded*replays)*1e6, "µs-"+name)
+	}
+	b.ReportMetric(seconds["C"]/seconds["accel"], "×C")
+	r.check(ours, theirs)
+}
+
+// BenchmarkRoundTrip times one launch and the wait for it.
+func BenchmarkRoundTrip(b *testing.B) {
+	r := newRig(b)
+	ours, theirs := r.newCounter(), r.newCounter()
+	result := make([]float32, threads)
+	launch := func() {
+		r.ok(r.launch(r.h, ours))
+		ours.want++
+	}
+	seconds := duel.Medians(b, r.cLoop(theirs, 1),
+		duel.Contender{Name: "accel", Run: func() { launch(); r.sync() }},
+		duel.Contender{Name: "accel-read", Run: func() { launch(); r.ok(ours.CopyTo(result)) }})
+	for name, s := range seconds {
+		b.ReportMetric(s*1e6, "µs-"+name)
+	}
+	r.check(ours, theirs)
+}

@@ -1,0 +1,79 @@
+package cuda
+
+import (
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorgonia.org/cu"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/cuda"
+)
+
+const addSource = `extern "C" __global__ void add(float *y, float step, int n) { if (threadIdx.x < n) y[threadIdx.x] += step; }`
+
+// rig is accel and the C peer, open on one GPU.
+type rig struct {
+	*testing.B
+	h       *accel.Handle
+	program *accel.Program
+	add     *accel.Kernel
+	c       *cPeer
+}
+
+func newRig(b *testing.B) *rig {
+	r := &rig{B: b}
+	var err error
+	r.h, err = accel.Open("cuda:0")
+	r.ok(err)
+	b.Cleanup(func() { assert.NoError(b, r.h.Close()) })
+	r.program, err = accel.Compile(r.h, accel.Source{Text: addSource})
+	r.ok(err)
+	r.add, err = r.program.Kernel("add")
+	r.ok(err)
+
+	var blasPath string
+	for _, backend := range accel.Backends() {
+		for _, library := range backend.Libraries() {
+			if library.Name == "cuBLAS" {
+				r.ok(library.Err)
+				blasPath = library.Path
+				b.Logf("%s, %s, cuBLAS %s", r.h.Device().Name, r.h.Device().Runtime, library.Version)
+			}
+		}
+	}
+	r.c, err = newCPeer(r.program.Image(), blasPath)
+	r.ok(err)
+	b.Cleanup(func() { assert.NoError(b, r.c.close()) })
+	return r
+}
+
+func (r *rig) ok(err error) {
+	if err != nil { // require alone would cost more than some of the calls
+		require.NoError(r.B, err)
+	}
+}
+
+func (r *rig) sync() { r.ok(r.h.Sync(r.Context())) }
+
+// address gives the C peer a buffer whose pending work has finished. The buffer must stay alive.
+func address[T any](r *rig, b accel.Buffer[T]) (pointer cuda.DevicePtr) {
+	r.ok(accel.Lend(r.h, func(native cuda.Native) error {
+		pointer = native.Memory[0]
+		return nil
+	}, b.Arg()))
+	r.sync()
+	return pointer
+}
+
+// gorgonia opens gorgonia/cu's context for use from any goroutine.
+func (r *rig) gorgonia() *cu.Ctx {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	ctx := cu.NewContext(0, cu.SchedAuto)
+	r.ok(cu.SetCurrentContext(cu.CUContext{})) // NewContext leaves it current on this thread too
+	r.Cleanup(func() { assert.NoError(r.B, ctx.Close()) })
+	return ctx
+}
