@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/selftest"
+)
+
+const (
+	firstSide = 128
+	lastSide  = 8192 // the largest GPUs gain nothing beyond it
+	// quickProduct is the most that a product may take for the next, eight times the work, to be tried.
+	quickProduct = 20 * time.Millisecond
+	checkedSide  = 32
+)
+
+// products prints each row as it is measured. One that goes wrong does not stop the others.
+func (b *bench) products(w io.Writer, h *accel.Handle) error {
+	fmt.Fprintf(w, "\n"+rowFormat, "GEMM", "SIZE", "TIME", " RATE")
+	var results []selftest.Result
+	counts := map[selftest.Outcome]int{}
+	for _, pair := range b.pairs {
+		err := b.product(w, h, pair)
+		outcome := selftest.OutcomeOf(err)
+		if counts[outcome]++; err != nil {
+			fmt.Fprintf(w, rowFormat, pair, "-", "-", outcome)
+		}
+		results = append(results, selftest.Result{Name: pair.String(), Outcome: outcome, Err: err})
+	}
+	printProblems(w, results)
+	switch {
+	case counts[selftest.Failed] > 0:
+		return errors.New(plural(counts[selftest.Failed], "product") + " failed")
+	case counts[selftest.Passed] == 0:
+		return driver.Errorf(accel.ErrUnsupported, "%s runs none of these products", h.Device())
+	}
+	fmt.Fprintln(w, "Sampled elements of each result agree with float64 arithmetic.")
+	return nil
+}
+
+func (b *bench) product(w io.Writer, h *accel.Handle, pair selftest.Pair) (err error) {
+	side := b.side
+	if side == 0 {
+		if side, err = chooseSide(h, pair); err != nil {
+			return err
+		}
+	}
+	product, err := pair.Prepare(h, side, side, side)
+	if err != nil {
+		return err
+	}
+	defer product.Free()
+	if err := product.Multiply(); err != nil {
+		return err
+	}
+	if err := product.Verify(checkedSide); err != nil {
+		return err
+	}
+	each, err := medianTime(h, b.duration, product.Multiply)
+	if err != nil {
+		return err
+	}
+	unit, n := "FLOP", float64(side)
+	if pair.In == accel.Int8 {
+		unit = "OP"
+	}
+	printRow(w, pair.String(), fmt.Sprint(side), each, 2*n*n*n, unit)
+	return nil
+}
+
+// chooseSide doubles the side while the product is quick and leaves the device room to spare.
+func chooseSide(h *accel.Handle, pair selftest.Pair) (int, error) {
+	bytes := func(side int64) int64 { return side * side * int64(2*pair.In.Size()+pair.Out.Size()) }
+	last := lastSide
+	for last > firstSide && bytes(int64(last)) > h.Device().Memory/4 {
+		last /= 2
+	}
+	return growWhileQuick(firstSide, last, quickProduct, func(side int) (time.Duration, error) {
+		product, err := pair.Prepare(h, side, side, side)
+		if err != nil {
+			return 0, err
+		}
+		defer product.Free()
+		return warmTime(h, product.Multiply)
+	})
+}

@@ -1,0 +1,65 @@
+// Package selftest checks, in a moment, that an open device gives known answers.
+package selftest
+
+import (
+	"errors"
+
+	"github.com/accel/accel"
+)
+
+// Outcome is how a check ended.
+type Outcome string
+
+// The outcomes. Only Failed is a fault of the device.
+const (
+	Passed      Outcome = "passed"
+	Unsupported Outcome = "unsupported"
+	Failed      Outcome = "failed"
+)
+
+// OutcomeOf classifies the error of a check.
+func OutcomeOf(err error) Outcome {
+	switch {
+	case err == nil:
+		return Passed
+	case errors.Is(err, accel.ErrUnsupported):
+		return Unsupported
+	}
+	return Failed
+}
+
+// Result is the end of one check.
+type Result struct {
+	Name    string
+	Outcome Outcome
+	Err     error // why it did not pass
+}
+
+// Run makes every check on h, and frees what it allocates.
+func Run(h *accel.Handle) []Result {
+	var results []Result
+	add := func(name string, err error) { results = append(results, Result{name, OutcomeOf(err), err}) }
+	add("transfers", withPattern(h, checkTransfers))
+	add("pinned transfers", withPattern(h, checkPinnedTransfers))
+	add("zeroing", withPattern(h, checkZeroing))
+	add("copies", withPattern(h, checkCopies))
+	add("record and replay", withPattern(h, checkReplay))
+	for _, pair := range Pairs {
+		add("GEMM "+pair.String(), checkGemm(h, pair))
+	}
+	return results
+}
+
+func checkGemm(h *accel.Handle, pair Pair) error {
+	// The sides differ, so that confusing them shows, and are aligned as vendors' libraries want.
+	const m, n, k = 72, 40, 80
+	product, err := pair.Prepare(h, m, n, k)
+	if err != nil {
+		return err
+	}
+	defer product.Free()
+	if err := product.Multiply(); err != nil {
+		return err
+	}
+	return product.Verify(max(m, n))
+}
