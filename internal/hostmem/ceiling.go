@@ -38,7 +38,8 @@ func ceilings(reserved int64) []ceiling {
 	virtual, data := mappingLimits()
 	return []ceiling{
 		{residentLimit(), max(size.resident, promised), residentHeadroom},
-		{min(virtual, addressSpace()), max(size.virtual, promised), mappedHeadroom},
+		{addressSpace(), promised, mappedHeadroom}, // under an emulator, size.virtual is not ours
+		{virtual, max(size.virtual, promised), mappedHeadroom},
 		{data, max(size.data, promised), mappedHeadroom},
 	}
 }

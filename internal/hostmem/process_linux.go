@@ -13,12 +13,13 @@ func measure() footprint {
 	if err != nil {
 		return footprint{}
 	}
-	var virtual, resident, data, other int64
-	if _, err := fmt.Sscan(string(statm), &virtual, &resident, &other, &other, &other, &data); err != nil {
+	var virtual, resident, shared, data, other int64
+	if _, err := fmt.Sscan(string(statm), &virtual, &resident, &shared, &other, &other, &data); err != nil {
 		return footprint{}
 	}
 	page := int64(os.Getpagesize())
-	return footprint{resident: resident * page, virtual: virtual * page, data: data * page}
+	// Pages of mapped files do not count, since the kernel can drop them.
+	return footprint{resident: (resident - shared) * page, virtual: virtual * page, data: data * page}
 }
 
 func mappingLimits() (virtual, data int64) {
