@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -134,8 +135,8 @@ func TestEveryTypeAndLayout(t *testing.T) {
 	setThreads(t, 3)
 	var shapes []shape
 	for _, size := range [][3]int{
-		{1, 1, 1}, {2, 2, 2}, {5, 9, 0}, {8, 8, 8}, {65, 67, 3}, {63, 65, 33}, {50, 70, 300}, {130, 33, 17},
-		{1, 300, 130}, {16, 270, 70}, {70, 1, 500}, {3, 5, 2100}, {1200, 3, 5}, {2, 4200, 9},
+		{1, 1, 1}, {2, 2, 2}, {5, 9, 0}, {8, 8, 8}, {65, 67, 3}, {63, 65, 33}, {50, 35, 530}, {130, 33, 17},
+		{1, 300, 130}, {16, 270, 70}, {70, 1, 500}, {3, 5, 2100}, {1200, 3, 5}, {2, 4200, 9}, {26, 520, 20},
 	} {
 		for layout := range 4 {
 			shapes = append(shapes, shape{size[0], size[1], size[2], layout&1 != 0, layout&2 != 0})
@@ -222,7 +223,7 @@ func resultOf(p Product[float32, float32], set *kernelSet) []float32 {
 }
 
 func TestResultDoesNotDependOnThreads(t *testing.T) {
-	for _, s := range []shape{{m: 101, n: 135, k: 270}, {m: 9, n: 1100, k: 300}} {
+	for _, s := range []shape{{m: 61, n: 135, k: 530}, {m: 9, n: 1100, k: 300}} {
 		p := roundingProduct(t, s)
 		eachSet(t, func(t *testing.T, set *kernelSet) {
 			setThreads(t, 1)
@@ -248,6 +249,17 @@ func TestManyCallers(t *testing.T) {
 		})
 	}
 	callers.Wait()
+}
+
+func TestWorkersEndEvenWhereTimeStandsStill(t *testing.T) {
+	setThreads(t, 4)
+	p := roundingProduct(t, shape{m: 100, n: 130, k: 90})
+	want := resultOf(*p, supported[0])
+	synctest.Test(t, func(t *testing.T) {
+		for range 4 {
+			assert.True(t, slices.Equal(want, resultOf(*p, supported[0])))
+		}
+	})
 }
 
 func TestBlocksCoverCOnce(t *testing.T) {

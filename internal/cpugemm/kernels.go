@@ -14,9 +14,8 @@ type kernelSet struct {
 	name string
 	// stripRows and panelBytes are the sides of the tile of C that is kept in registers.
 	stripRows, panelBytes int
-	// depth is the most elements of k in one slice. It decides the order of the sums, so unlike
-	// packedBytes, the size of a packed block of B, it must not depend on the caches.
-	depth, packedBytes int
+	// packedBytes is the size of a packed slice of B, which should fill half the second cache.
+	packedBytes int
 
 	multiply32, multiply64 func(*strip)
 	packers                vectorPackers

@@ -10,8 +10,8 @@ func vectorSets() []*kernelSet {
 	avx2 := kernelSet{
 		name:      "AVX2",
 		stripRows: 6, panelBytes: 64,
-		depth: 256, packedBytes: min(max(level2KiB(), 256), 2048) << 10 / 2,
-		multiply32: multiplyFloat32AVX2, multiply64: multiplyFloat64AVX2,
+		packedBytes: min(max(level2KiB(), 256), 2048) << 10 / 2,
+		multiply32:  multiplyFloat32AVX2, multiply64: multiplyFloat64AVX2,
 		packers: assemblyPackers(32), toFloat16: vectorPacker{lanes: 8, copies: copyToFloat16},
 	}
 	if !cpu.X86.HasAVX512F {

@@ -5,8 +5,8 @@ func vectorSets() []*kernelSet {
 	return []*kernelSet{{
 		name:      "NEON",
 		stripRows: 6, panelBytes: 64,
-		depth: 256, packedBytes: 256 << 10,
-		multiply32: multiplyFloat32NEON, multiply64: multiplyFloat64NEON,
+		packedBytes: 256 << 10,
+		multiply32:  multiplyFloat32NEON, multiply64: multiplyFloat64NEON,
 		packers: assemblyPackers(16), toFloat16: vectorPacker{lanes: 4, copies: copyToFloat16},
 	}}
 }

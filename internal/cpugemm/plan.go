@@ -28,14 +28,21 @@ type problem struct {
 }
 
 const (
+	// maxDepth is the most elements of k in one slice, and amortises each update of C. It decides
+	// the order of the sums, so it does not depend on the caches.
+	maxDepth = 512
 	// maxBlockRows amortises the packing of B, and still leaves blocks to balance threads with.
 	maxBlockRows = 1152
+	// A block has at most wideBlockCols, or stagedBlockCols if it may need a copy in float32.
+	wideBlockCols, stagedBlockCols = 4096, 512
 	// minThreadWork is the multiply-adds, counted in bytes of their type, that repay a thread.
 	minThreadWork = 2 << 20
 	// skinnyRows is the most rows of A for which packing a large B costs more than it saves.
 	skinnyRows = 24
 	// smallRows is that for a B of up to smallBytes, which stays in the caches as it lies.
 	smallRows, smallBytes = 128, 64 << 10
+	// The rows of a large, unpacked B that are read side by side, by one strip and by several.
+	loneStreams, sharedStreams = 8, 32
 )
 
 // plan decides whatever affects rounding from the operands alone, and only then counts threads.
@@ -49,7 +56,7 @@ func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
 	small := p.m <= smallRows && int64(p.k)*int64(p.b.stride) <= smallBytes
 	p.packsA = widens || p.a.transposed
 	p.packsB = widens || p.b.transposed || !small && p.m > skinnyRows
-	p.depth, p.maxBlockCols = set.depth, p.n
+	p.depth, p.maxBlockCols = maxDepth, p.n
 	if !p.packsB && !small {
 		p.depth = p.streamingDepth()
 	}
@@ -57,19 +64,23 @@ func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
 		p.depth = roundUp(ceilDiv(p.k, ceilDiv(p.k, p.depth)), 8) // no thin last slice
 	}
 	if p.packsB || !small {
-		p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), 32)*p.sumSize), 4096)
+		widest := wideBlockCols
+		if widens {
+			widest = stagedBlockCols
+		}
+		p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), sharedStreams)*p.sumSize), widest)
 	}
 	p.partition()
 }
 
-// streamingDepth is the rows of an unpacked B to read side by side. They must be few enough for
-// the hardware to prefetch, and not to evict one another before the next strip reads them.
+// streamingDepth keeps the rows of an unpacked B few enough for the hardware to prefetch, and not
+// to evict one another before the next strip reads them. Short rows count as one stream.
 func (p *problem) streamingDepth() int {
-	rows := 8
+	rows := loneStreams
 	if p.m > p.set.stripRows {
-		rows = 32
+		rows = sharedStreams
 	}
-	return min(max(rows, smallBytes/2/max(p.b.stride, 1)), p.set.depth)
+	return min(max(rows, smallBytes/2/max(p.b.stride, 1)), maxDepth)
 }
 
 // partition cuts C into the blocks that the threads would finish soonest.

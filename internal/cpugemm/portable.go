@@ -11,8 +11,8 @@ const (
 var portable = &kernelSet{
 	name:      "portable",
 	stripRows: tileRows, panelBytes: portablePanelBytes,
-	depth: 256, packedBytes: 128 << 10,
-	multiply32: multiply[float32], multiply64: multiply[float64],
+	packedBytes: 256 << 10,
+	multiply32:  multiply[float32], multiply64: multiply[float64],
 }
 
 type float interface{ float32 | float64 }

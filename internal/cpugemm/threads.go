@@ -4,12 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 )
-
-// patience is how long a thread polls before it sleeps or ends. Waking one takes about as long
-// as a product of middling size, and products tend to come in runs.
-const patience = 200 * time.Microsecond
 
 var (
 	jobs       = sync.Pool{New: func() any { return new(job) }}
@@ -29,7 +24,9 @@ type job struct {
 
 	unclaimed  atomic.Int64
 	unfinished atomic.Int64
-	finished   sync.WaitGroup // counts as unfinished does, for a caller that has stopped polling
+	// running is unlocked by whoever finishes the last block. A WaitGroup or a channel would be
+	// tied to a testing/synctest bubble, which a shared worker may be outside.
+	running sync.Mutex
 }
 
 // run computes blocks on the calling goroutine too, so it never depends on a worker coming.
@@ -39,7 +36,7 @@ func (j *job) run() {
 		j.workspace.compute(&j.problem, block{rows: j.m, cols: j.n})
 		return
 	}
-	j.finished.Add(blocks)
+	j.running.Lock()
 	j.unfinished.Store(int64(blocks))
 	j.unclaimed.Store(int64(blocks))
 	for j.unclaimed.Load() > 0 {
@@ -48,7 +45,8 @@ func (j *job) run() {
 	}
 	offered.CompareAndSwap(j, nil)
 	poll(func() bool { return j.unfinished.Load() == 0 })
-	j.finished.Wait()
+	j.running.Lock()
+	defer j.running.Unlock()
 }
 
 func (j *job) recruit(wanted int) {
@@ -66,8 +64,9 @@ func (j *job) recruit(wanted int) {
 func (j *job) computeNext(w *workspace) {
 	if left := int(j.unclaimed.Add(-1)); left >= 0 {
 		w.compute(&j.problem, j.block(j.rowParts*j.colParts-1-left))
-		j.finished.Done()
-		j.unfinished.Add(-1)
+		if j.unfinished.Add(-1) == 0 {
+			j.running.Unlock()
+		}
 	}
 }
 
@@ -82,15 +81,17 @@ func work() {
 	workers.Add(-1)
 }
 
-// poll reports whether ready became true within patience. Other goroutines may run meanwhile.
+// poll reports whether ready became true within a few hundred microseconds. Waking a thread takes
+// about as long as a product of middling size, and products tend to come in runs.
 func poll(ready func() bool) bool {
-	const pollsPerYield = 4096
-	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+	const yields, pollsPerYield = 32, 4096
+	for range yields {
 		for range pollsPerYield {
 			if ready() {
 				return true
 			}
 		}
+		runtime.Gosched()
 	}
-	return ready()
+	return false
 }
