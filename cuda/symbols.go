@@ -35,6 +35,8 @@ func driverSymbols() []dl.Symbol {
 		dl.Func2(&cu.DevicePrimaryCtxRetain, "cuDevicePrimaryCtxRetain"),
 		dl.Func1(&cu.DevicePrimaryCtxRelease, "cuDevicePrimaryCtxRelease_v2"),
 		dl.Func1(&cu.CtxGetCurrent, "cuCtxGetCurrent"),
+		dl.Func1(&cu.CtxPushCurrent, "cuCtxPushCurrent_v2"),
+		dl.Func1(&cu.CtxPopCurrent, "cuCtxPopCurrent_v2"),
 		dl.Func1(&cu.CtxSetCurrent, "cuCtxSetCurrent"),
 		dl.Func2(&cu.MemAlloc, "cuMemAlloc_v2"),
 		dl.Func1(&cu.MemFree, "cuMemFree_v2"),

@@ -28,6 +28,8 @@ type API struct {
 	DevicePrimaryCtxRetain  func(context *ContextHandle, device int32) Result
 	DevicePrimaryCtxRelease func(device int32) Result
 	CtxGetCurrent           func(*ContextHandle) Result
+	CtxPushCurrent          func(ContextHandle) Result
+	CtxPopCurrent           func(*ContextHandle) Result
 	CtxSetCurrent           func(ContextHandle) Result
 
 	MemAlloc            func(*DevicePtr, uintptr) Result

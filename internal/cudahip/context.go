@@ -118,13 +118,18 @@ func (c *Context) whileCurrent(previous *ContextHandle, f func() error) error {
 	if err := c.check("CtxGetCurrent", c.api.CtxGetCurrent(previous)); err != nil {
 		return err
 	}
-	if *previous != c.handle {
+	switch *previous {
+	case c.handle:
+	case 0:
 		if err := c.check("CtxSetCurrent", c.api.CtxSetCurrent(c.handle)); err != nil {
 			return err
 		}
-		if *previous != 0 {
-			defer c.api.CtxSetCurrent(*previous) // fails only if its owner has destroyed it
+	default:
+		// Replacing a context that its owner has destroyed frees it, and then it cannot be set again.
+		if err := c.check("CtxPushCurrent", c.api.CtxPushCurrent(c.handle)); err != nil {
+			return err
 		}
+		defer c.api.CtxPopCurrent(previous)
 	}
 	return f()
 }

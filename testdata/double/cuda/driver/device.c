@@ -116,10 +116,32 @@ CUresult cuCtxGetCurrent(struct device **context) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuCtxSetCurrent(struct device *context) {
-    ENTER_DRIVER();
+static CUresult make_current(struct device *context) {
     if (context && (uintptr_t)context - (uintptr_t)devices >= sizeof devices)
         return result_of(violation(STATUS_NO_CONTEXT, "%p is not a context", (void *)context));
     current_device = context;
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(struct device *context) {
+    ENTER_DRIVER();
+    return make_current(context);
+}
+
+enum { MAX_COVERED = 8 };
+static __thread struct device *covered[MAX_COVERED];
+static __thread int covered_count;
+
+CUresult cuCtxPushCurrent_v2(struct device *context) {
+    ENTER_DRIVER();
+    if (covered_count == MAX_COVERED) return result_of(violation(STATUS_NO_CONTEXT, "contexts are pushed and not popped"));
+    covered[covered_count++] = current_device;
+    return make_current(context);
+}
+
+CUresult cuCtxPopCurrent_v2(struct device **context) {
+    ENTER_DRIVER();
+    if (!covered_count) return result_of(violation(STATUS_NO_CONTEXT, "no context has been pushed"));
+    if (context) *context = current_device;
+    return make_current(covered[--covered_count]);
 }
