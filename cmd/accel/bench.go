@@ -26,7 +26,7 @@ has been checked against float64 arithmetic, and then time transfers. Each figur
 is a median, taken after a warm-up. Sizes are chosen to suit the device, so that
 the whole run takes under 20 seconds.`,
 	setup: func(flags *flag.FlagSet) action {
-		b := &bench{pairs: selftest.Pairs, duration: 500 * time.Millisecond}
+		b := &bench{pairs: selftest.Pairs, duration: 300 * time.Millisecond}
 		flags.StringVar(&b.filter, "device", "", "`filter` such as cpu, gpu or cuda:gpu:1 (default $ACCEL_DEVICE, or the best)")
 		flags.Func("size", "`side` of the matrices (default: chosen for each type)", b.setSide)
 		flags.Func("type", "comma-separated input `types` (default "+strings.Join(inputTypes(), ",")+")", b.setTypes)

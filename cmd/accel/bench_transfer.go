@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,11 +15,10 @@ import (
 const (
 	firstTransfer = 1 << 20
 	lastTransfer  = 256 << 20 // well beyond any cache
-	quickTransfer = 30 * time.Millisecond
 )
 
 func (b *bench) transfers(w io.Writer, h *accel.Handle) error {
-	size, err := chooseTransferSize(h)
+	size, err := chooseTransferSize(h, b.duration/10)
 	if err != nil {
 		return err
 	}
@@ -27,9 +27,11 @@ func (b *bench) transfers(w io.Writer, h *accel.Handle) error {
 	defer first.Free()
 	second, errSecond := accel.AllocUnzeroed[byte](h, size)
 	defer second.Free()
+	third, errThird := accel.AllocUnzeroed[byte](h, size)
+	defer third.Free()
 	pinned, errPinned := accel.AllocHost[byte](h, size)
 	defer pinned.Free()
-	if err := errors.Join(errFirst, errSecond, errPinned); err != nil {
+	if err := cmp.Or(errFirst, errSecond, errThird, errPinned); err != nil {
 		return err
 	}
 
@@ -41,8 +43,8 @@ func (b *bench) transfers(w io.Writer, h *accel.Handle) error {
 		{"host to device", func() error { return first.CopyFrom(sent) }},
 		{"device to pinned", func() error { return accel.CopyToHost(h, pinned, first) }},
 		{"pinned to device", func() error { return accel.CopyToDevice(h, second, pinned) }},
-		{"device to device", func() error { return accel.Copy(h, first, second) }},
-		{"device to host", func() error { return first.CopyTo(received) }},
+		{"device to device", func() error { return accel.Copy(h, third, second) }},
+		{"device to host", func() error { return third.CopyTo(received) }},
 	}
 	fmt.Fprintf(w, "\n"+rowFormat, "TRANSFER", "SIZE", "TIME", " RATE")
 	for _, step := range steps {
@@ -58,9 +60,9 @@ func (b *bench) transfers(w io.Writer, h *accel.Handle) error {
 	return nil
 }
 
-func chooseTransferSize(h *accel.Handle) (int, error) {
+func chooseTransferSize(h *accel.Handle, quick time.Duration) (int, error) {
 	last := int(min(lastTransfer, h.Device().Memory/16))
-	return growWhileQuick(firstTransfer, last, quickTransfer, func(size int) (time.Duration, error) {
+	return growWhileQuick(firstTransfer, last, quick, func(size int) (time.Duration, error) {
 		buffer, err := accel.AllocUnzeroed[byte](h, size)
 		if err != nil {
 			return 0, err

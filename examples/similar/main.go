@@ -9,7 +9,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -105,7 +104,7 @@ func goSourceTree() (string, error) {
 	if root == "" {
 		printed, err := exec.Command("go", "env", "GOROOT").Output()
 		if err != nil {
-			return "", errors.New("cannot find Go's source tree (" + err.Error() + "): name a folder, or set GOROOT")
+			return "", fmt.Errorf("cannot find Go's source tree (%w): name a folder, or set GOROOT", err)
 		}
 		root = strings.TrimSpace(string(printed))
 	}
