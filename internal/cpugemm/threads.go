@@ -81,10 +81,10 @@ func work() {
 	workers.Add(-1)
 }
 
-// poll reports whether ready became true within a few hundred microseconds. Waking a thread takes
+// poll reports whether ready became true within about a millisecond. Waking a thread takes
 // about as long as a product of middling size, and products tend to come in runs.
 func poll(ready func() bool) bool {
-	const yields, pollsPerYield = 32, 4096
+	const yields, pollsPerYield = 192, 4096
 	for range yields {
 		for range pollsPerYield {
 			if ready() {
