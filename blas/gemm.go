@@ -67,7 +67,7 @@ func checkGemm(g *driver.Gemm, a, b, c *layout) error {
 			}
 		}
 	}
-	if err := cmp.Or(a.check("a"), b.check("b"), c.check("c")); err != nil {
+	if err := cmp.Or(a.data.Check("a"), b.data.Check("b"), c.data.Check("c")); err != nil {
 		return err
 	}
 	m, k := a.dims()
@@ -77,9 +77,9 @@ func checkGemm(g *driver.Gemm, a, b, c *layout) error {
 		return driver.ArgErrorf("b", "it is %d×%d, and needs as many rows as a has columns, %d", inner, n, k)
 	case rows != m || cols != n:
 		return driver.ArgErrorf("c", "it is %d×%d, and the product is %d×%d", rows, cols, m, n)
-	case c.overlaps(a):
+	case c.overlaps(g.Out.Size(), a, g.In.Size()):
 		return driver.ArgErrorf("c", "it overlaps a")
-	case c.overlaps(b):
+	case c.overlaps(g.Out.Size(), b, g.In.Size()):
 		return driver.ArgErrorf("c", "it overlaps b")
 	}
 	return nil

@@ -2,8 +2,8 @@
 package blas
 
 import (
-	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
@@ -19,49 +19,41 @@ type Matrix[T any] struct {
 
 // layout describes a matrix as it is stored, row by row.
 type layout struct {
-	data               engine.View // from the first element to the last
+	data               engine.View // from the first element to the last; it also carries any fault
 	rows, cols, stride int
-	element            int // bytes
 	transposed         bool
-	fault              *string
 }
 
 // Mat returns the dense row-major matrix at the start of data.
 func Mat[T any](rows, cols int, data accel.Buffer[T]) Matrix[T] {
-	return Strided(rows, cols, cols, data)
+	return Matrix[T]{layout: layout{data: fit(engine.Buffer[T](data).View(), engine.SizeOf[T](), rows, cols, cols), rows: rows, cols: cols, stride: cols}}
 }
 
 // Strided returns the row-major matrix at the start of data whose rows are stride elements apart.
 // It needs stride×(rows−1)+cols elements.
 func Strided[T any](rows, cols, stride int, data accel.Buffer[T]) Matrix[T] {
-	l := layout{data: engine.Buffer[T](data).View(), rows: rows, cols: cols, stride: stride, element: engine.SizeOf[T]()}
+	return Matrix[T]{layout: layout{data: fit(engine.Buffer[T](data).View(), engine.SizeOf[T](), rows, cols, stride), rows: rows, cols: cols, stride: stride}}
+}
+
+// fit cuts data down to a matrix whose elements have the given size.
+func fit(data engine.View, element, rows, cols, stride int) engine.View {
 	switch {
 	case rows < 0 || cols < 0:
-		l.fail("its shape %d×%d is negative", rows, cols)
+		return data.Faultf("its shape %d×%d is negative", rows, cols)
 	case stride < cols:
-		l.fail("its stride %d is less than its %d columns", stride, cols)
-	case cols > 0 && rows > 1 && stride > (math.MaxInt-cols)/(rows-1):
-		l.fail("%d rows of stride %d overflow an int", rows, stride)
-	case l.span() > data.Len():
-		l.fail("%d×%d with stride %d needs %d elements, and its buffer has %d", rows, cols, stride, l.span(), data.Len())
-	default:
-		l.data = l.data.Sub(0, l.span()*l.element)
+		return data.Faultf("its stride %d is less than its %d columns", stride, cols)
+	case rows == 0 || cols == 0:
+		return data.Sub(0, 0)
 	}
-	return Matrix[T]{layout: l}
-}
-
-func (l *layout) fail(format string, args ...any) {
-	if l.fault == nil {
-		l.fault = new(fmt.Sprintf(format, args...))
+	high, lastRow := bits.Mul(uint(stride), uint(rows-1))
+	if high != 0 || lastRow > uint(math.MaxInt-cols) {
+		return data.Faultf("%d rows of stride %d overflow an int", rows, stride)
 	}
-}
-
-// span returns the elements from the first to the last.
-func (l *layout) span() int {
-	if l.rows == 0 || l.cols == 0 {
-		return 0
+	span := lastRow + uint(cols)
+	if high, size := bits.Mul(span, uint(element)); high == 0 && size <= uint(data.Size()) {
+		return data.Sub(0, int(size))
 	}
-	return l.stride*(l.rows-1) + l.cols
+	return data.Faultf("%d×%d with stride %d needs %d elements, and its buffer has %d", rows, cols, stride, span, data.Size()/element)
 }
 
 func (l *layout) dims() (rows, cols int) {
@@ -83,42 +75,35 @@ func (m Matrix[T]) T() Matrix[T] {
 // View returns the rows×cols part of m that starts at (row, col).
 func (m Matrix[T]) View(row, col, rows, cols int) Matrix[T] {
 	if height, width := m.dims(); min(row, col, rows, cols) < 0 || rows > height-row || cols > width-col {
-		m.fail("View(%d, %d, %d, %d) is outside a %d×%d matrix", row, col, rows, cols, height, width)
+		m.data = m.data.Faultf("View(%d, %d, %d, %d) is outside a %d×%d matrix", row, col, rows, cols, height, width)
 	}
-	if m.fault != nil {
+	if m.data.Faulty() {
 		return m
 	}
 	if m.transposed {
 		row, col, rows, cols = col, row, cols, rows
 	}
-	m.rows, m.cols = rows, cols
-	if m.span() == 0 {
-		row, col = 0, 0
+	element, start := engine.SizeOf[T](), 0
+	if rows > 0 && cols > 0 {
+		start = (row*m.stride + col) * element
 	}
-	m.data = m.data.Sub((row*m.stride+col)*m.element, m.span()*m.element)
+	m.data, m.rows, m.cols = fit(m.data.Sub(start, m.data.Size()-start), element, rows, cols, m.stride), rows, cols
 	return m
-}
-
-func (l *layout) check(arg string) error {
-	if err := l.data.Check(arg); err != nil || l.fault == nil {
-		return err
-	}
-	return driver.ArgErrorf(arg, "%s", *l.fault)
 }
 
 // overlaps reports whether two matrices share a byte. Blocks of one matrix whose rows
 // interleave do not.
-func (l *layout) overlaps(other *layout) bool {
+func (l *layout) overlaps(element int, other *layout, otherElement int) bool {
 	distance, near := l.data.Overlap(other.data)
 	if !near {
 		return false
 	}
 	for i, j := 0, 0; i < l.rows && j < other.rows; {
-		mine, theirs := i*l.stride*l.element, distance+j*other.stride*other.element
+		mine, theirs := i*l.stride*element, distance+j*other.stride*otherElement
 		switch {
-		case mine+l.cols*l.element <= theirs:
+		case mine+l.cols*element <= theirs:
 			i++
-		case theirs+other.cols*other.element <= mine:
+		case theirs+other.cols*otherElement <= mine:
 			j++
 		default:
 			return true

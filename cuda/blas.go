@@ -21,12 +21,13 @@ type blas struct {
 // blasCaller is a cuBLAS handle with the heap memory that a call points into.
 type blasCaller struct {
 	handle      blasHandle
+	stream      *cudahip.StreamHandle // not its value, which a later stream may have too
 	alpha, beta driver.Scalar
 }
 
 func newBLAS(context *cudahip.Context) cudahip.BLAS { return &blas{context: context} }
 
-func (b *blas) Gemm(stream cudahip.StreamHandle, g driver.Gemm) error {
+func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
 	if err := blasLibrary().Err; err != nil {
 		return err
 	}
@@ -40,10 +41,12 @@ func (b *blas) Gemm(stream cudahip.StreamHandle, g driver.Gemm) error {
 	})
 }
 
-func (c *blasCaller) gemm(stream cudahip.StreamHandle, g *driver.Gemm) error {
-	// Set each time, because a new stream can have the address of one that was destroyed.
-	if err := blasErr("cublasSetStream", cublas.SetStream(c.handle, stream)); err != nil {
-		return err
+func (c *blasCaller) gemm(stream *cudahip.StreamHandle, g *driver.Gemm) error {
+	if c.stream != stream {
+		if err := blasErr("cublasSetStream", cublas.SetStream(c.handle, *stream)); err != nil {
+			return err
+		}
+		c.stream = stream
 	}
 	c.alpha, c.beta = g.Scalars()
 	in := dataTypes[g.In]

@@ -19,31 +19,32 @@ const threads = 32
 // counter is a buffer that each launch adds one to, with the count that it should reach.
 type counter struct {
 	accel.Buffer[float32]
-	want int
+	n, want int
 }
 
-func (r *rig) newCounter() *counter {
+func (r *rig) newCounter(n int) *counter {
 	b, err := accel.Alloc[float32](r.h, threads)
 	r.ok(err)
-	return &counter{Buffer: b}
+	return &counter{Buffer: b, n: n}
 }
 
 func (r *rig) check(counters ...*counter) {
 	for _, c := range counters {
 		got, err := c.Download()
 		r.ok(err)
-		require.Equal(r.B, slices.Repeat([]float32{float32(min(c.want, 1<<24))}, threads), got)
+		want := slices.Repeat([]float32{float32(min(c.want, 1<<24))}, c.n)
+		require.Equal(r.B, append(want, make([]float32, threads-c.n)...), got)
 	}
 }
 
 func (r *rig) launch(h *accel.Handle, y *counter) error {
-	return r.add.Launch(h, accel.Groups(1).Of(threads), y.Arg(), accel.Value(float32(1)), accel.Value(int32(threads)))
+	return r.add.Launch(h, accel.Groups(1).Of(threads), y.Arg(), accel.Value(float32(1)), accel.Value(int32(y.n)))
 }
 
 func (r *rig) cLoop(y *counter, launches int) duel.Contender {
 	pointer := address(r, y.Buffer)
 	return duel.Contender{Name: "C", Run: func() {
-		r.ok(r.c.launch(launches, pointer, threads))
+		r.ok(r.c.launch(launches, pointer, y.n))
 		y.want += launches
 	}}
 }
@@ -87,7 +88,7 @@ func (r *rig) gorgoniaLoop(launches int) duel.Contender {
 func BenchmarkLaunch(b *testing.B) {
 	const launches = 2000
 	r := newRig(b)
-	ours, theirs := r.newCounter(), r.newCounter()
+	ours, theirs := r.newCounter(threads), r.newCounter(threads)
 	launch := func() {
 		r.ok(r.launch(r.h, ours))
 		ours.want++
@@ -107,12 +108,17 @@ func BenchmarkLaunch(b *testing.B) {
 	r.check(ours, theirs)
 }
 
-// BenchmarkReplay times a graph of 100 launches, each of which depends on the one before, until
-// the GPU has finished them.
+// BenchmarkReplay times a graph of 100 launches until the GPU has finished them. In "dependent"
+// each kernel loads what the one before has stored, which adds the memory's latency.
 func BenchmarkReplay(b *testing.B) {
+	b.Run("empty", func(b *testing.B) { replay(b, 0) })
+	b.Run("dependent", func(b *testing.B) { replay(b, threads) })
+}
+
+func replay(b *testing.B, n int) {
 	const recorded, replays = 100, 50
 	r := newRig(b)
-	ours, theirs := r.newCounter(), r.newCounter()
+	ours, theirs := r.newCounter(n), r.newCounter(n)
 	graph, err := r.h.Record(func(rec *accel.Handle) error {
 		for range recorded {
 			r.ok(r.launch(rec, ours))
@@ -137,7 +143,7 @@ func BenchmarkReplay(b *testing.B) {
 // BenchmarkRoundTrip times one launch and the wait for it.
 func BenchmarkRoundTrip(b *testing.B) {
 	r := newRig(b)
-	ours, theirs := r.newCounter(), r.newCounter()
+	ours, theirs := r.newCounter(threads), r.newCounter(threads)
 	result := make([]float32, threads)
 	launch := func() {
 		r.ok(r.launch(r.h, ours))

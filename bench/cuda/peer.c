@@ -36,7 +36,7 @@ int peer_launch(peer *p, int count, CUdeviceptr y, int n) {
     TRY(cuCtxSetCurrent(p->context));
     float step = 1;
     void *args[] = {&y, &step, &n};
-    while (count--) TRY(cuLaunchKernel(p->add, 1, 1, 1, n, 1, 1, 0, p->stream, args, NULL));
+    while (count--) TRY(cuLaunchKernel(p->add, 1, 1, 1, 32, 1, 1, 0, p->stream, args, NULL));
     return cuStreamSynchronize(p->stream);
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/accel/accel/cuda"
 )
 
+// With n = 0 the kernel is empty, and only its launch is timed.
 const addSource = `extern "C" __global__ void add(float *y, float step, int n) { if (threadIdx.x < n) y[threadIdx.x] += step; }`
 
 // rig is accel and the C peer, open on one GPU.

@@ -40,7 +40,8 @@ type Compiler interface {
 
 // BLAS is a vendor's library serving one context, as in [driver.BLAS].
 type BLAS interface {
-	Gemm(StreamHandle, driver.Gemm) error
+	// stream points to the same place for as long as it is the same stream.
+	Gemm(stream *StreamHandle, g driver.Gemm) error
 	Close() error
 }
 

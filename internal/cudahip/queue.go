@@ -62,7 +62,7 @@ func (q *queue) transfer(host []byte, ends func(host DevicePtr) (dst, src Device
 }
 
 func (q *queue) Gemm(g driver.Gemm) error {
-	err := q.c.blas.Gemm(q.stream, g)
+	err := q.c.blas.Gemm(&q.stream, g)
 	if err == nil || driver.StatusOf(err) == driver.ErrUnsupported {
 		return err
 	}

@@ -1,73 +1,102 @@
 package engine
 
 import (
-	"reflect"
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/accel/accel/driver"
 )
 
-// Arg is an argument of a kernel or of Lend: a buffer, or a copy of a value.
+// Arg is an argument of a kernel or of Lend: a buffer, or a copy of a value. Like a View it has
+// four words, and what is not a number is in a descriptor that the usual arguments share.
 type Arg struct {
-	view  View
-	kind  argKind
-	align uint8
-	size  uint8    // of a value that fits in small
-	small [16]byte // so that numbers need no allocation
-	large *[]byte
+	lease  *lease
+	lo, hi uint64 // a buffer's offset and size, or the bytes of a small value
+	*argType
 }
 
-type argKind uint8
+type argType struct {
+	isValue     bool
+	write       bool
+	size, align int    // of a value
+	large       []byte // a value that does not fit in the Arg
+	fault       string
+}
 
-const (
-	argUnset argKind = iota
-	argReadOnly
-	argReadWrite
-	argValue
+const smallValue = 16
+
+var (
+	readOnly  = &argType{}
+	readWrite = &argType{write: true}
+	// smallTypes is indexed by size and alignment.
+	smallTypes = func() (types [smallValue + 1][9]argType) {
+		for size := range types {
+			for align := range types[size] {
+				types[size][align] = argType{isValue: true, size: size, align: align}
+			}
+		}
+		return types
+	}()
 )
 
 // ReadOnly passes v to code that will not write it.
-func (v View) ReadOnly() Arg { return Arg{view: v, kind: argReadOnly} }
+func (v View) ReadOnly() Arg { return v.arg(readOnly) }
 
 // ReadWrite passes v to code that may write it.
-func (v View) ReadWrite() Arg { return Arg{view: v, kind: argReadWrite} }
+func (v View) ReadWrite() Arg { return v.arg(readWrite) }
+
+func (v View) arg(t *argType) Arg {
+	if v.Faulty() {
+		t = &argType{fault: v.derived.fault}
+	}
+	return Arg{v.lease, uint64(v.offset), uint64(v.size), t}
+}
+
+func (a *Arg) region() driver.Region {
+	return View{lease: a.lease, offset: int(a.lo), size: int(a.hi)}.region()
+}
 
 // Value passes a copy of value.
 func Value[T any](value T) Arg {
-	t := reflect.TypeFor[T]()
 	size, err := elementSize[T]()
 	if err != nil {
-		return View{}.faulty(driver.ArgErrorf("", "%v is not a number, or a pointer-free array or struct of numbers", t)).ReadOnly()
+		return Arg{argType: &argType{fault: driver.Detail(err)}}
 	}
-	a := Arg{kind: argValue, align: uint8(unsafe.Alignof(value))}
+	align := int(unsafe.Alignof(value))
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&value)), size)
-	if size > len(a.small) {
-		a.large = new(append([]byte(nil), bytes...))
-	} else {
-		a.size = uint8(copy(a.small[:], bytes))
+	switch {
+	case size == 4:
+		return Arg{lo: uint64(binary.LittleEndian.Uint32(bytes)), argType: &smallTypes[size][align]}
+	case size == 8:
+		return Arg{lo: binary.LittleEndian.Uint64(bytes), argType: &smallTypes[size][align]}
+	case size > smallValue:
+		return Arg{argType: &argType{isValue: true, size: size, align: align, large: append([]byte(nil), bytes...)}}
 	}
-	return a
+	var padded [smallValue]byte
+	copy(padded[:], bytes)
+	return Arg{nil, binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:]), &smallTypes[size][align]}
 }
 
-func (a *Arg) value() []byte {
+// value returns a value's bytes, in room if it is small.
+func (a *Arg) value(room *[smallValue]byte) []byte {
 	if a.large != nil {
-		return *a.large
+		return a.large
 	}
-	return a.small[:a.size]
+	binary.LittleEndian.PutUint64(room[:], a.lo)
+	binary.LittleEndian.PutUint64(room[8:], a.hi)
+	return room[:a.size]
 }
 
 // appendUses checks each argument, and appends its use if it is a buffer.
 func appendUses(uses []use, name string, args []Arg) ([]use, error) {
 	for i := range args {
-		a := &args[i]
-		u := use{lease: a.view.lease, write: a.kind == argReadWrite, arg: name, index: i + 1}
-		switch {
-		case a.kind == argUnset:
-			return nil, driver.ArgErrorf(u.name(), "it must come from Value, ReadOnly or ReadWrite")
-		case a.view.fault != nil:
-			return nil, a.view.Check(u.name())
-		case a.kind != argValue:
-			uses = append(uses, u)
+		switch a := &args[i]; {
+		case a.argType == nil:
+			return nil, driver.ArgErrorf(itemName(name, i), "it must come from Value, Arg or ReadOnly")
+		case a.fault != "":
+			return nil, driver.ArgErrorf(itemName(name, i), "%s", a.fault)
+		case !a.isValue:
+			uses = append(uses, use{lease: a.lease, write: a.write, arg: name, index: int32(i + 1)})
 		}
 	}
 	return uses, nil

@@ -29,17 +29,19 @@ func (h *Handle) Gemm(g *driver.Gemm, o *Operands) error {
 	if g.M == 0 || g.N == 0 {
 		return h.admit(uses...)
 	}
-	if _, ok := h.q.driver.(driver.BLAS); !ok {
+	library, ok := h.q.driver.(driver.BLAS)
+	if !ok {
 		return cmp.Or(h.admit(uses...), error(errNoBLAS))
 	}
-	product := gemmCommand{*g}
-	product.A.Region, product.B.Region, product.C.Region = o.A.region(), o.B.region(), o.C.region()
-	if h.tape != nil {
-		if err := h.probe(product, uses); err != nil {
-			return err
-		}
+	g.A.Region, g.B.Region, g.C.Region = o.A.region(), o.B.region(), o.C.region()
+	if h.tape == nil {
+		return h.run(uses, func() error { return library.Gemm(*g) })
 	}
-	return submit(h, product, uses...)
+	product := gemmCommand{*g}
+	if err := h.probe(product, uses); err != nil {
+		return err
+	}
+	return h.record(product, uses)
 }
 
 var errNoBLAS = driver.Errorf(driver.ErrUnsupported, "the back end has no BLAS library")

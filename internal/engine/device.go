@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/accel/accel/driver"
 )
@@ -44,6 +45,7 @@ type instance struct {
 	synchronous bool
 	lanes       chan driver.Queue // for transfers of Go memory; nil until first needed
 	watchers    chan struct{}     // a place for each thread that may block on an event
+	keen        atomic.Bool       // a watcher is spinning for keenSpinTime
 	wakePoller  chan struct{}
 	gone        chan struct{} // closed after teardown
 	builtins    sync.Map      // of Builtin's keys to *builtin

@@ -12,48 +12,46 @@ type Grid struct {
 
 // extent is up to three sizes, the missing ones 1.
 type extent struct {
-	sides [3]int
-	given int
+	x, y, z int
+	given   int // -1 for an empty list
 }
 
 func newExtent(sides []int) extent {
-	e := extent{sides: [3]int{1, 1, 1}, given: len(sides)}
-	copy(e.sides[:], sides)
-	return e
-}
-
-// Threads returns a grid of exactly so many threads.
-func Threads(sides ...int) Grid { return Grid{size: newExtent(sides)} }
-
-// Groups returns a grid of so many groups.
-func Groups(sides ...int) Grid { return Grid{size: newExtent(sides), inGroups: true} }
-
-// Of sets the threads in each group.
-func (g Grid) Of(sides ...int) Grid {
-	g.group = newExtent(sides)
-	if len(sides) == 0 {
-		g.group.given = -1
+	switch len(sides) {
+	case 0:
+		return extent{given: -1}
+	case 1:
+		return extent{sides[0], 1, 1, 1}
+	case 2:
+		return extent{sides[0], sides[1], 1, 2}
 	}
-	return g
+	return extent{sides[0], sides[1], sides[2], len(sides)}
 }
 
-// Shared sets the bytes of dynamic shared memory in each group.
-func (g Grid) Shared(bytes int) Grid {
-	g.shared = bytes
-	return g
-}
+// SetThreads makes g a grid of exactly so many threads.
+func (g *Grid) SetThreads(sides ...int) { g.size = newExtent(sides) }
+
+// SetGroups makes g a grid of so many groups.
+func (g *Grid) SetGroups(sides ...int) { g.size, g.inGroups = newExtent(sides), true }
+
+// SetGroupThreads sets the threads in each group.
+func (g *Grid) SetGroupThreads(sides ...int) { g.group = newExtent(sides) }
+
+// SetShared sets the bytes of dynamic shared memory in each group.
+func (g *Grid) SetShared(bytes int) { g.shared = bytes }
 
 // usualGroup is enough threads to fill any GPU's schedulers, and few enough to spread well.
 const usualGroup = 256
 
 // resolve fills in the shape of l, and reports whether the grid has any thread.
 func (g *Grid) resolve(l *driver.Launch, device *driver.Limits, kernel *driver.KernelInfo) (nonEmpty bool, err error) {
-	size := g.size.sides
+	size := &l.Groups
+	size[0], size[1], size[2] = g.size.x, g.size.y, g.size.z
 	switch {
 	case g.size.given < 1 || g.size.given > 3 || g.group.given < 0 || g.group.given > 3:
 		return false, driver.ArgErrorf("grid", "it must come from Threads or Groups, with one to three sizes")
 	case min(size[0], size[1], size[2]) < 0:
-		return false, driver.ArgErrorf("grid", "its size %v is negative", size)
+		return false, driver.ArgErrorf("grid", "its size %v is negative", *size)
 	case g.inGroups && g.group.given == 0:
 		return false, driver.ArgErrorf("grid", "Groups needs Of, to say how many threads each has")
 	case g.shared < 0 || g.shared > kernel.SharedMemory:
@@ -61,17 +59,18 @@ func (g *Grid) resolve(l *driver.Launch, device *driver.Limits, kernel *driver.K
 	case min(size[0], size[1], size[2]) == 0:
 		return false, nil
 	}
-	group := g.group.sides
+	group := &l.GroupThreads
+	group[0], group[1], group[2] = g.group.x, g.group.y, g.group.z
 	if g.group.given == 0 {
-		group = exactGroup(size, device.GroupShape, min(usualGroup, kernel.GroupThreads))
+		*group = exactGroup(*size, device.GroupShape, min(usualGroup, kernel.GroupThreads))
 	}
 	for i, side := range group {
 		if side < 1 || side > device.GroupShape[i] {
-			return false, driver.ArgErrorf("grid", "its groups are %v threads, and the device takes from 1 to %v", group, device.GroupShape)
+			return false, driver.ArgErrorf("grid", "its groups are %v threads, and the device takes from 1 to %v", *group, device.GroupShape)
 		}
 		if !g.inGroups {
 			if size[i]%side != 0 {
-				return false, driver.ArgErrorf("grid", "%v threads are not a whole number of groups of %v", g.size.sides, group)
+				return false, driver.ArgErrorf("grid", "%v threads are not a whole number of groups of %v", []int{g.size.x, g.size.y, g.size.z}, *group)
 			}
 			size[i] /= side
 		}
@@ -82,7 +81,7 @@ func (g *Grid) resolve(l *driver.Launch, device *driver.Limits, kernel *driver.K
 	if threads := group[0] * group[1] * group[2]; threads > kernel.GroupThreads {
 		return false, driver.ArgErrorf("grid", "its groups have %d threads, and the kernel takes %d", threads, kernel.GroupThreads)
 	}
-	l.Groups, l.GroupThreads, l.SharedMemory = size, group, g.shared
+	l.SharedMemory = g.shared
 	return true, nil
 }
 

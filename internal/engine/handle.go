@@ -69,7 +69,14 @@ func (h *Handle) Log() *slog.Logger { return h.family.Log }
 
 // Annotate names the handle's back end and op in err.
 func (h *Handle) Annotate(op string, err error) error {
-	if err == nil || !h.valid() {
+	if err == nil {
+		return nil
+	}
+	return h.annotate(op, err)
+}
+
+func (h *Handle) annotate(op string, err error) error {
+	if !h.valid() {
 		return driver.Annotate(err, "", op)
 	}
 	return driver.Annotate(err, h.d.Backend, op)

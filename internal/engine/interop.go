@@ -22,7 +22,7 @@ func (h *Handle) Lend(buffers []Arg, f func(driver.Native) error) error {
 	}
 	regions := make([]driver.Region, len(buffers))
 	for i := range buffers {
-		regions[i] = buffers[i].view.region()
+		regions[i] = buffers[i].region()
 	}
 	var failed error // kept apart, so that another device's loss is not taken for this one's
 	err = h.ordered(uses, func() error {

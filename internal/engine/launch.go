@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/accel/accel/driver"
 )
 
@@ -10,25 +8,24 @@ import (
 // nothing and its caller's arguments stay on the stack.
 type launchScratch struct {
 	launch driver.Launch
-	values []byte
+	values [][smallValue]byte
 }
 
 // set copies a launch's shape and arguments in.
 func (s *launchScratch) set(shape *driver.Launch, args []Arg) *driver.Launch {
-	passed, values := slices.Grow(s.launch.Args[:0], len(args))[:len(args)], s.values[:0]
-	for i := range args {
-		a := &args[i]
-		if a.kind != argValue {
-			passed[i] = driver.Arg{Region: a.view.region()}
-			continue
-		}
-		start := len(values)
-		values = append(values, a.value()...)
-		passed[i] = driver.Arg{Value: values[start:], Align: int(a.align)}
+	if len(s.values) < len(args) {
+		s.launch.Args, s.values = make([]driver.Arg, len(args)), make([][smallValue]byte, len(args))
 	}
-	s.values = values
-	s.launch = driver.Launch{Groups: shape.Groups, GroupThreads: shape.GroupThreads, SharedMemory: shape.SharedMemory, Args: passed}
-	return &s.launch
+	l := &s.launch
+	l.Groups, l.GroupThreads, l.SharedMemory, l.Args = shape.Groups, shape.GroupThreads, shape.SharedMemory, l.Args[:len(args)]
+	for i := range args {
+		if a, passed := &args[i], &l.Args[i]; a.isValue {
+			passed.Value, passed.Align = a.value(&s.values[i]), a.align
+		} else {
+			passed.Value, passed.Region = nil, a.region()
+		}
+	}
+	return l
 }
 
 type launchCommand struct {
@@ -48,7 +45,7 @@ func (k *Kernel) Launch(h *Handle, grid *Grid, args []Arg) error {
 	if k == nil || k.lease == nil {
 		return driver.ArgErrorf("kernel", "it must come from Program.Kernel")
 	}
-	var room [12]use
+	var room [8]use
 	uses, err := appendUses(append(room[:0], use{lease: k.lease, arg: "kernel"}), "args", args)
 	if err != nil {
 		return err
@@ -78,14 +75,13 @@ func (k *Kernel) checkParams(args []Arg) error {
 		return driver.ArgErrorf("args", "%s takes %d arguments, not %d", k.name, len(params), len(args))
 	}
 	for i, param := range params {
-		name := use{arg: "args", index: i + 1}
 		switch a := &args[i]; {
-		case a.kind != argValue && param.Kind == driver.ParamValue:
-			return driver.ArgErrorf(name.name(), "it is a buffer, and %s takes a value there", k.name)
-		case a.kind == argValue && param.Kind == driver.ParamBuffer:
-			return driver.ArgErrorf(name.name(), "it is a value, and %s takes a buffer there", k.name)
-		case a.kind == argValue && param.Size != 0 && param.Size != len(a.value()):
-			return driver.ArgErrorf(name.name(), "it has %d bytes, and %s takes %d there", len(a.value()), k.name, param.Size)
+		case !a.isValue && param.Kind == driver.ParamValue:
+			return driver.ArgErrorf(itemName("args", i), "it is a buffer, and %s takes a value there", k.name)
+		case a.isValue && param.Kind == driver.ParamBuffer:
+			return driver.ArgErrorf(itemName("args", i), "it is a value, and %s takes a buffer there", k.name)
+		case a.isValue && param.Size != 0 && param.Size != a.size:
+			return driver.ArgErrorf(itemName("args", i), "it has %d bytes, and %s takes %d there", a.size, k.name, param.Size)
 		}
 	}
 	return nil

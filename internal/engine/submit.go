@@ -9,17 +9,19 @@ import (
 // use is one argument's claim on a resource for the length of a call.
 type use struct {
 	lease *lease // nil for the zero buffer
-	write bool
 	arg   string
-	index int // counted from 1, if arg is a list
+	write bool
+	index int32 // counted from 1, if arg is a list
 }
 
 func (u use) name() string {
 	if u.index > 0 {
-		return fmt.Sprintf("%s[%d]", u.arg, u.index-1)
+		return itemName(u.arg, int(u.index)-1)
 	}
 	return u.arg
 }
+
+func itemName(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
 
 // admitLocked checks that the device, h unless it is nil, and everything in uses can be used.
 func (d *instance) admitLocked(h *Handle, uses []use) error {

@@ -1,18 +1,27 @@
 package engine
 
 import (
+	"fmt"
 	"reflect"
 
 	"github.com/accel/accel/driver"
 )
 
 // View is a range of bytes in a leased allocation. The zero View is an empty buffer of any device.
+//
+// It has four words, the most that the compiler keeps in registers.
 type View struct {
 	lease        *lease
 	offset, size int
-	derived      bool    // made from another view, and so not its owner
-	fault        *string // what was wrong with the call that made it
+	derived      *derivation // nil in the view that owns the allocation
 }
+
+// derivation says how a view was made from another.
+type derivation struct {
+	fault string // what was wrong with the call, if anything
+}
+
+var sound = new(derivation)
 
 // Buffer is the underlying type of accel.Buffer. Go converts between the two, which opens the
 // public type to our packages alone, and never between buffers of different elements.
@@ -33,7 +42,7 @@ func (b Buffer[T]) Len() int { return b.view.size / max(SizeOf[T](), 1) }
 // Slice returns elements lo to hi, or a view that reports bad bounds where it is used.
 func (b Buffer[T]) Slice(lo, hi int) View {
 	if lo < 0 || hi < lo || hi > b.Len() {
-		return b.view.faulty(driver.ArgErrorf("", "Slice(%d, %d) is outside a buffer of %d elements", lo, hi, b.Len()))
+		return b.view.Faultf("Slice(%d, %d) is outside a buffer of %d elements", lo, hi, b.Len())
 	}
 	return b.view.Sub(lo*SizeOf[T](), (hi-lo)*SizeOf[T]())
 }
@@ -43,38 +52,46 @@ func Reinterpret[T any](v View) View {
 	size, err := elementSize[T]()
 	switch t := reflect.TypeFor[T](); {
 	case err != nil:
-		return v.faulty(driver.ArgErrorf("", "it was reinterpreted as %v, which is not an element type", t))
+		return v.Faultf("it was reinterpreted as %v, which is not an element type", t)
 	case v.size%size != 0:
-		return v.faulty(driver.ArgErrorf("", "its %d bytes were reinterpreted as %v, of %d bytes each", v.size, t, size))
+		return v.Faultf("its %d bytes were reinterpreted as %v, of %d bytes each", v.size, t, size)
 	case v.offset%t.Align() != 0 || v.lease != nil && v.lease.resource.align%t.Align() != 0:
-		return v.faulty(driver.ArgErrorf("", "it was reinterpreted as %v, and is not aligned to %d bytes", t, t.Align()))
+		return v.Faultf("it was reinterpreted as %v, and is not aligned to %d bytes", t, t.Align())
 	}
 	return v.Sub(0, v.size)
 }
 
 // Sub returns size bytes from offset on, which must be in bounds.
 func (v View) Sub(offset, size int) View {
-	return View{lease: v.lease, offset: v.offset + offset, size: size, derived: true, fault: v.fault}
+	if v.derived == nil {
+		v.derived = sound
+	}
+	return View{v.lease, v.offset + offset, size, v.derived}
 }
 
-func (v View) faulty(why *driver.Error) View {
-	v = v.Sub(0, 0)
-	if v.fault == nil {
-		v.fault = &why.Text
+// Faultf returns an empty view that is refused where it is used, for its first fault.
+func (v View) Faultf(format string, args ...any) View {
+	if v = v.Sub(0, 0); v.derived == sound {
+		v.derived = &derivation{fmt.Sprintf(format, args...)}
 	}
 	return v
 }
+
+// Faulty reports whether v comes from Faultf.
+func (v View) Faulty() bool { return v.derived != nil && v.derived != sound }
 
 // Size returns the number of bytes.
 func (v View) Size() int { return v.size }
 
 // Check reports a fault in the making of v, as one of the argument arg.
 func (v View) Check(arg string) error {
-	if v.fault != nil {
-		return driver.ArgErrorf(arg, "%s", *v.fault)
+	if v.Faulty() {
+		return v.derived.refuse(arg)
 	}
 	return nil
 }
+
+func (d *derivation) refuse(arg string) error { return driver.ArgErrorf(arg, "%s", d.fault) }
 
 // Overlap reports whether v and w share bytes, and if so how far after v's start w starts.
 func (v View) Overlap(w View) (distance int, overlap bool) {
@@ -95,7 +112,7 @@ func (v View) writing(arg string) use { return use{lease: v.lease, arg: arg, wri
 // Free ends the allocation that v owns.
 func (v View) Free() error {
 	switch {
-	case v.derived:
+	case v.derived != nil:
 		return driver.ArgErrorf("buffer", "it is a view; free the buffer that it was made from")
 	case v.lease == nil:
 		return nil

@@ -9,9 +9,13 @@ import (
 
 // A few waiters for each device poll briefly and then block in the driver, which is prompt but
 // costs a thread each. All others share one polling goroutine.
+//
+// Waking from the driver's sleep can take 200 µs, so one waiter polls for as long as it takes
+// to make that a hundredth of the wait.
 const (
 	maxWatchers  = 4
 	spinTime     = 100 * time.Microsecond
+	keenSpinTime = 20 * time.Millisecond
 	pollInterval = 200 * time.Microsecond
 )
 
@@ -37,7 +41,7 @@ func (d *instance) wait(ctx context.Context, f *fence) error {
 	watching := false
 	select {
 	case d.watchers <- struct{}{}:
-		done, err := spin(f)
+		done, err := d.spin(ctx, f)
 		if err == nil && !done && ctx.Done() == nil {
 			done, err = true, f.event.Wait()
 		}
@@ -56,12 +60,21 @@ func (d *instance) wait(ctx context.Context, f *fence) error {
 	}
 }
 
-func spin(f *fence) (done bool, err error) {
-	for start := time.Now(); ; runtime.Gosched() {
-		if done, err = f.event.Done(); done || err != nil || time.Since(start) > spinTime {
-			return done, err
+func (d *instance) spin(ctx context.Context, f *fence) (done bool, err error) {
+	const pollsPerYield = 16
+	limit := spinTime
+	if d.keen.CompareAndSwap(false, true) {
+		defer d.keen.Store(false)
+		limit = keenSpinTime
+	}
+	for start := time.Now(); time.Since(start) < limit && ctx.Err() == nil; runtime.Gosched() {
+		for range pollsPerYield {
+			if done, err = f.event.Done(); done || err != nil {
+				return done, err
+			}
 		}
 	}
+	return false, nil
 }
 
 // handOver leaves the wait for f, and the caller's place among the watchers if it has one, to

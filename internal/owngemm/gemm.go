@@ -45,6 +45,8 @@ func Run(h *engine.Handle, g *driver.Gemm, o *engine.Operands, refusal error) er
 		a, b             [2]int64
 		alpha, beta      float64
 	}{int64(g.M), int64(g.N), int64(g.K), int64(g.C.Stride), steps(g.A), steps(g.B), g.Alpha, g.Beta}
-	grid := engine.Groups(((g.M-1)/tile+1)*((g.N-1)/tile+1)).Of(side, side)
+	var grid engine.Grid
+	grid.SetGroups(((g.M-1)/tile + 1) * ((g.N-1)/tile + 1))
+	grid.SetGroupThreads(side, side)
 	return kernel.Launch(h, &grid, []engine.Arg{engine.Value(shape), o.A.ReadOnly(), o.B.ReadOnly(), o.C.ReadWrite()})
 }
