@@ -23,7 +23,7 @@ const (
 	// testVariable names the test that a child was started for.
 	testVariable = "ACCEL_TEST_CHILD"
 	// A child that hangs prints its goroutines after this long.
-	timeout = 3 * time.Minute
+	timeout = 2 * time.Minute
 )
 
 // startDir is read before any test can change it.
