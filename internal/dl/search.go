@@ -72,8 +72,27 @@ func expand(folder string) []string {
 		return []string{filepath.Join(root, rest)}
 	}
 	matches := glob(root, rest)
-	slices.Reverse(matches) // later versions sort last
+	slices.SortFunc(matches, func(a, b string) int { return strings.Compare(versionKey(b), versionKey(a)) })
 	return matches
+}
+
+// versionKey makes 12.10 sort after 12.9, and both after 12.
+func versionKey(path string) string {
+	var key, number []byte
+	for _, c := range []byte(filepath.ToSlash(path) + "/") {
+		if '0' <= c && c <= '9' {
+			number = append(number, c)
+			continue
+		}
+		if len(number) > 0 {
+			key, number = fmt.Appendf(key, "%020s", number), nil
+		}
+		if c == '/' {
+			c = 0
+		}
+		key = append(key, c)
+	}
+	return string(key)
 }
 
 func glob(root, pattern string) []string {
@@ -116,9 +135,25 @@ func systemMightUseWorkingDirectory(name string) bool {
 	case "darwin":
 		return true
 	}
-	return slices.ContainsFunc(filepath.SplitList(os.Getenv(pathVariable())), func(folder string) bool {
-		return !filepath.IsAbs(folder) && isFile(filepath.Join(folder, name))
+	folders := filepath.SplitList(strings.ReplaceAll(os.Getenv(pathVariable()), ";", ":")) // glibc takes either
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return !filepath.IsAbs(folder) && loaderFinds(filepath.Clean(folder), name, processorFolders)
 	})
+}
+
+// processorFolders are where glibc looks inside each library folder, nested in this order.
+// x86_64 is both a platform and a capability.
+var processorFolders = []string{"glibc-hwcaps/*", "tls", "haswell", "xeon_phi", "x86_64", "aarch64", "atomics", "avx512_1", "x86_64", "i686", "sse2", "v7l", "neon", "vfp"}
+
+func loaderFinds(folder, name string, subfolders []string) bool {
+	for i, pattern := range subfolders {
+		for _, subfolder := range glob(folder, pattern) {
+			if loaderFinds(subfolder, name, subfolders[i+1:]) {
+				return true
+			}
+		}
+	}
+	return isFile(filepath.Join(folder, name))
 }
 
 func isFile(path string) bool {
