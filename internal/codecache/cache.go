@@ -51,10 +51,10 @@ func (key Key) file() string { return hex.EncodeToString(key[:]) + extension }
 // folder returns the cache's folder, or "" when the cache is off.
 func folder() (string, error) {
 	root := os.Getenv(folderVariable)
-	switch {
-	case root == "off":
+	switch root {
+	case "off":
 		return "", nil
-	case root == "":
+	case "":
 		user, err := os.UserCacheDir()
 		if err != nil {
 			return "", err
@@ -105,6 +105,9 @@ func Put(key Key, image []byte) error {
 	dir, err := folder()
 	if err != nil || dir == "" {
 		return err
+	}
+	if len(image) > maxBytes-sha256.Size { // it would evict every entry, and then itself
+		return fmt.Errorf("an image of %d bytes is too large for the cache", len(image))
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
