@@ -1,0 +1,200 @@
+//go:build cuda || !(cpu || opencl || rocm || sycl || cnnl || ascend)
+
+package cuda_test
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/accel/accel"
+)
+
+func TestUnknownCodesKeepTheirNumber(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		h := r.open("cuda")
+		c, a := r.operands(h)
+		for _, failing := range []struct {
+			entryPoint, op string
+			call           func() error
+		}{
+			{"cuMemsetD8Async", "Memset", func() error { return accel.Memset(h, c, 0) }},
+			{"cublasGemmEx_64", "blas.Gemm", func() error { return square(h, c, a) }},
+			{"nvrtcCompileProgram", "Compile", func() error { return second(accel.Compile(h, addSource)) }},
+		} {
+			r.FailOnce(failing.entryPoint, 1, -4242)
+			e := r.failure(failing.call(), accel.ErrUnknown, "returned -4242")
+			assert.Equal(r, []any{-4242, "", "cuda", failing.op}, []any{e.Code, e.Name, e.Backend, e.Op})
+			assert.Contains(r, failing.entryPoint, e.Call)
+			r.ok(failing.call())
+		}
+	})
+}
+
+// workload makes every kind of object, stops at the first failure, and closes its handles.
+func workload(ctx context.Context) (err error) {
+	var (
+		h, fork *accel.Handle
+		a, c    accel.Buffer[float32]
+		pinned  accel.HostBuffer[float32]
+		program *accel.Program
+		kernel  *accel.Kernel
+		graph   *accel.Graph
+		event   *accel.Event
+	)
+	defer func() { err = cmp.Or(err, fork.Close(), h.Close()) }()
+	record := func(rec *accel.Handle) error { return cmp.Or(square(rec, c, a), add(rec, kernel, c, a)) }
+	for _, step := range []func(){
+		func() { h, err = accel.Open("cuda:0") },
+		func() { fork, err = h.Fork() },
+		func() { a, err = accel.Upload(h, []float32{1, 2, 3, 4}) },
+		func() { c, err = accel.Alloc[float32](h, 4) },
+		func() { pinned, err = accel.AllocHost[float32](h, 4) },
+		func() { program, err = accel.Compile(h, addSource) },
+		func() { kernel, err = program.Kernel("add") },
+		func() { err = square(h, c, a) },
+		func() { err = add(fork, kernel, c, a) },
+		func() { graph, err = h.Record(record) },
+		func() { err = graph.Replay(h) },
+		func() { err = accel.CopyToHost(fork, pinned, c) },
+		func() { event, err = fork.Mark() },
+		func() { err = event.Wait(ctx) },
+		func() { _, err = c.Download() },
+	} {
+		if step(); err != nil {
+			break
+		}
+	}
+	return err
+}
+
+// failEach runs the workload once for each call that it makes of the entry points, failing that call.
+func (r *rig) failEach(code int, entryPoints ...string) {
+	r.ok(workload(r.Context())) // fills the cache
+	for _, entryPoint := range entryPoints {
+		for nth := 1; ; nth++ {
+			before := r.Calls(entryPoint)
+			r.FailOnce(entryPoint, nth, code)
+			err := workload(r.Context())
+			r.ClearFailures()
+			when := fmt.Sprintf("after call %d of %s failed, giving %v", nth, entryPoint, err)
+			if r.clean(when); r.Failed() {
+				r.FailNow()
+			}
+			if r.Calls(entryPoint)-before < nth {
+				require.NoError(r, err, when)
+				require.Greater(r, nth, 1, "%s is never called", entryPoint)
+				break
+			}
+			if err != nil { // some failures have a fallback
+				assert.ErrorContains(r, err, fmt.Sprint("returned ", code), when)
+			}
+		}
+	}
+}
+
+// Calls that release are left out, since the double keeps an object whose release was made to fail.
+func TestNothingLeaksAfterAFailure(t *testing.T) {
+	for name, entryPoints := range map[string][]string{
+		"memory":  {"cuDevicePrimaryCtxRetain", "cuStreamCreate", "cuMemAlloc_v2", "cuMemHostAlloc", "cuMemsetD8Async", "cuMemcpyAsync"},
+		"events":  {"cuEventCreate", "cuEventRecord", "cuStreamWaitEvent"},
+		"kernels": {"cuModuleLoadDataEx", "cuModuleGetFunction", "cuFuncGetAttribute", "cuFuncSetAttribute", "cuFuncGetParamInfo", "cuLaunchKernel"},
+		"graphs":  {"cuStreamBeginCapture_v2", "cuStreamEndCapture", "cuGraphInstantiateWithFlags", "cuGraphLaunch"},
+		"cuBLAS":  {"cublasCreate_v2", "cublasSetMathMode", "cublasSetStream_v2", "cublasGemmEx_64"},
+	} {
+		t.Run(name, func(t *testing.T) { on(t, cuda13, func(r *rig) { r.failEach(999, entryPoints...) }) })
+	}
+	t.Run("NVRTC", func(t *testing.T) {
+		on(t, cuda13, func(r *rig) {
+			r.failEach(1, "nvrtcGetSupportedArchs", "nvrtcCreateProgram", "nvrtcCompileProgram", "nvrtcGetCUBINSize", "nvrtcGetCUBIN")
+		}, set("ACCEL_CACHE=off"))
+	})
+}
+
+func TestTheLastCloseReportsALossThatNoCallSaw(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		h := r.open("cuda")
+		r.multiplies(h)
+		r.ok(r.Lose(0))
+		r.failure(h.Close(), accel.ErrDeviceLost)
+	})
+}
+
+func TestALostDeviceStaysLost(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		other := r.open("cuda:1")
+		for first := 0; ; first++ {
+			h := r.open("cuda:0")
+			fork, kernel := r.closing(h.Fork()), r.compileAdd(h)
+			c, a := r.operands(h)
+			graph, err := h.Record(func(rec *accel.Handle) error { return square(rec, c, a) })
+			r.ok(err)
+			r.ok(square(h, c, a))
+			calls := []func() error{
+				func() error { return h.Sync(r.Context()) },
+				func() error { return second(accel.Alloc[byte](fork, 1<<20)) },
+				func() error { return second(accel.AllocHost[byte](h, 1)) },
+				func() error { return second(c.Download()) },
+				func() error { return a.CopyFrom(squared) },
+				func() error { return accel.Memset(fork, c, 0) },
+				func() error { return square(h, c, a) },
+				func() error { return add(h, kernel, c, a) },
+				func() error { return graph.Replay(h) },
+				func() error { return second(h.Record(func(rec *accel.Handle) error { return square(rec, c, a) })) },
+				func() error { return second(accel.Compile(h, addSource)) },
+				func() error { return second(h.Mark()) },
+				func() error { return second(h.Fork()) },
+			}
+			if first == len(calls) {
+				break
+			}
+			r.ok(r.Lose(0))
+			for i := range calls { // each in turn is the one that finds out
+				which := (first + i) % len(calls)
+				err := calls[which]()
+				require.ErrorIs(r, err, accel.ErrDeviceLost, "call %d, starting from %d", which, first)
+				assert.ErrorContains(r, err, "700")
+			}
+			r.failure(fork.Close(), accel.ErrDeviceLost)
+			r.failure(h.Close(), accel.ErrDeviceLost)
+		}
+		r.multiplies(other)
+	})
+}
+
+func TestOneReportOfALossIsRemembered(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		h := r.open("cuda")
+		b := r.upload(h, 1)
+		r.FailOnce("cuMemsetD8Async", 1, 700)
+		for range 2 {
+			r.failure(accel.Memset(h, b, 0), accel.ErrDeviceLost, "CUDA_ERROR_ILLEGAL_ADDRESS")
+		}
+		r.failure(second(accel.Open("cuda:0")), accel.ErrNoDevice, "CUDA_ERROR_ILLEGAL_ADDRESS")
+		r.failure(h.Close(), accel.ErrDeviceLost)
+	})
+}
+
+func TestExhaustionTrimsThePoolFirst(t *testing.T) {
+	on(t, quirky, func(r *rig) {
+		h := r.open("cuda")
+		pooled, err := accel.AllocUnzeroed[byte](h, smallMemory/2)
+		r.ok(cmp.Or(err, pooled.Free()))
+		assert.Zero(r, r.Calls("cuMemFree_v2"))
+
+		large, err := accel.AllocUnzeroed[byte](h, smallMemory*3/4)
+		r.ok(err)
+		assert.Zero(r, h.MemoryStats().Pooled)
+		e := r.failure(second(accel.Alloc[byte](h, smallMemory/2)), accel.ErrOutOfMemory)
+		assert.Equal(r, "CUDA_ERROR_OUT_OF_MEMORY", e.Name)
+		r.multiplies(h)
+		runtime.KeepAlive(large)
+
+		r.ok(second(accel.AllocUnzeroed[byte](h, smallMemory/2))) // large is now forgotten
+	})
+}

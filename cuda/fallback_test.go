@@ -1,0 +1,80 @@
+//go:build cuda || !(cpu || opencl || rocm || sycl || cnnl || ascend)
+
+package cuda_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/accel/accel"
+)
+
+func withoutBLAS(r *rig) {
+	h := r.open("cuda")
+	r.replays(h) // first, so that the kernel is compiled inside Record
+	r.multiplies(h)
+	assert.Equal(r, 1, r.Calls("nvrtcCompileProgram"))
+	assert.Contains(r, r.log.String(), "cuBLAS not found")
+}
+
+func whenBLASRefuses(r *rig) {
+	h := r.open("cuda")
+	r.FailFrom("cublasGemmEx_64", 1, 15)
+	r.multiplies(h)
+	assert.Contains(r, r.log.String(), "CUBLAS_STATUS_NOT_SUPPORTED")
+	r.replays(h)
+}
+
+func TestOurKernelStandsInForBLAS(t *testing.T)      { on(t, cuda13, withoutBLAS, noBLAS) }
+func TestOurKernelTakesWhatBLASRefuses(t *testing.T) { on(t, cuda13, whenBLASRefuses) }
+
+func TestTheDriverAlone(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		h := r.open("cuda")
+		c, a := r.operands(h)
+		missing := []string{"cuBLAS not found", "ACCEL_CUBLAS_LIBRARY", "NVRTC not found", "ACCEL_NVRTC_LIBRARY"}
+		r.failure(square(h, c, a), accel.ErrUnsupported, missing...)
+		r.failure(second(h.Record(func(rec *accel.Handle) error { return square(rec, c, a) })), accel.ErrUnsupported, missing...)
+		r.failure(second(accel.Compile(h, addSource)), accel.ErrUnsupported, missing[2:]...)
+		r.holds(c, -1, -1, -1, -1)
+		for _, library := range libraries()[1:] {
+			r.failure(library.Err, accel.ErrUnsupported)
+			assert.Contains(r, library.Install, "Install")
+		}
+	}, noBLAS, noNVRTC)
+}
+
+func TestMissingOptionalSymbolsCostOnlyTheirFeature(t *testing.T) {
+	on(t, quirky, func(r *rig) {
+		h := r.open("cuda")
+		assert.Empty(r, h.Device().UUID)
+		assert.False(r, h.Device().Supports(accel.NativeGraphs))
+		r.replays(h)
+		assert.Zero(r, r.Calls("cuStreamBeginCapture_v2"))
+		assert.Contains(r, r.log.String(), "command list")
+	})
+}
+
+func TestAGraphThatCannotBeMadeIsReplayedFromAList(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		r.FailFrom("cuGraphInstantiateWithFlags", 1, 2)
+		r.replays(r.open("cuda"))
+		assert.Zero(r, r.Calls("cuGraphLaunch"))
+	})
+}
+
+func TestArgumentsAreLaidOutWithoutParamInfo(t *testing.T) {
+	on(t, cuda12, func(r *rig) {
+		h := r.open("cuda")
+		program, err := accel.Compile(h, accel.Source{Text: `
+extern "C" __global__ void echo(char a, double b, short c, float *out, float d) { out[0] = a, out[1] = b, out[2] = c, out[3] = d; }`})
+		r.ok(err)
+		kernel, err := program.Kernel("echo")
+		r.ok(err)
+		out := r.upload(h, 0, 0, 0, 0)
+		r.ok(kernel.Launch(h, accel.Threads(1), accel.Value[int8](1), accel.Value(2.0), accel.Value[int16](-3), out.Arg(), accel.Value[float32](4)))
+		r.holds(out, 1, 2, -3, 4)
+		assert.Zero(r, r.Calls("cuFuncGetParamInfo"))
+	})
+}
