@@ -21,33 +21,38 @@ func (p *paramBuffer) pack(args []driver.Arg, offsets []int) *uintptr {
 	if len(args) == 0 {
 		return nil
 	}
-	block := p.block[:0]
+	const pointerSize = int(unsafe.Sizeof(DevicePtr(0)))
+	end := 0
 	for i := range args {
 		arg := &args[i]
-		align := arg.Align
+		size, align := len(arg.Value), arg.Align
 		if arg.Value == nil {
-			align = int(unsafe.Sizeof(DevicePtr(0)))
+			size, align = pointerSize, pointerSize
 		}
-		offset := (len(block) + align - 1) &^ (align - 1)
+		start := (end + align - 1) &^ (align - 1)
 		if offsets != nil {
-			offset = offsets[i]
+			start = offsets[i]
 		}
-		for len(block) < offset {
-			block = append(block, 0)
+		if end = start + size; end > len(p.block) {
+			p.grow(end)
 		}
 		if arg.Value == nil {
-			block = binary.NativeEndian.AppendUint64(block, uint64(Address(arg.Region)))
+			binary.NativeEndian.PutUint64(p.block[start:], uint64(Address(arg.Region)))
 		} else {
-			block = append(block, arg.Value...)
+			copy(p.block[start:], arg.Value)
 		}
 	}
-	p.block, p.size = block, uintptr(len(block))
+	p.size = uintptr(end)
+	return &p.extra[0]
+}
+
+func (p *paramBuffer) grow(size int) {
+	p.block = append(p.block, make([]byte, max(size, 256))...)
 	p.extra = [...]uintptr{
-		LaunchParamBufferPointer, uintptr(unsafe.Pointer(&block[0])),
+		LaunchParamBufferPointer, uintptr(unsafe.Pointer(&p.block[0])),
 		LaunchParamBufferSize, uintptr(unsafe.Pointer(&p.size)),
 		LaunchParamEnd,
 	}
-	return &p.extra[0]
 }
 
 func (q *queue) Launch(which driver.Kernel, l *driver.Launch) error {

@@ -10,11 +10,11 @@ import (
 // errNoPort ends every Load, so that the functions below are never reached.
 var errNoPort = errors.New("shared libraries cannot be loaded on " + runtime.GOOS + "/" + runtime.GOARCH)
 
-func open(string) (library, error)         { return 0, errNoPort }
-func lookup(library, string) uintptr       { return 0 }
-func unload(library) error                 { return errNoPort }
-func callWords(uintptr, []uintptr) uintptr { return 0 }
-func bindByReflection[F any](*F, uintptr)  {}
+func open(string) (library, error)        { return 0, errNoPort }
+func lookup(library, string) uintptr      { return 0 }
+func unload(library) error                { return errNoPort }
+func (*frame) call()                      {}
+func bindByReflection[F any](*F, uintptr) {}
 
 // KeepSignals does nothing where no library can be loaded.
 func KeepSignals() (restore func()) { return func() {} }

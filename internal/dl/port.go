@@ -6,9 +6,4 @@ import "github.com/ebitengine/purego"
 
 var errNoPort error
 
-func callWords(address uintptr, args []uintptr) uintptr {
-	result, _, _ := purego.SyscallN(address, args...)
-	return result
-}
-
 func bindByReflection[F any](fn *F, address uintptr) { purego.RegisterFunc(fn, address) }

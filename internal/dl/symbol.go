@@ -87,15 +87,22 @@ func isWord(t reflect.Type) bool {
 	return false
 }
 
-// frames are reused because purego makes its argument slice escape.
-var frames = sync.Pool{New: func() any { return new([maxArguments]uintptr) }}
+// frame is one call. It is on the heap, where it stays put while C runs.
+type frame struct {
+	function, count, result uintptr
+	args                    [maxArguments]uintptr
+}
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
 
 func call[R any](address uintptr, args ...uintptr) R {
-	frame := frames.Get().(*[maxArguments]uintptr)
-	returned := callWords(address, frame[:copy(frame[:], args)])
-	frames.Put(frame)
+	f := frames.Get().(*frame)
+	f.function, f.count = address, uintptr(copy(f.args[:], args))
+	f.call()
 	// Every port is little-endian, so this drops the undefined upper part of a narrow result.
-	return *(*R)(unsafe.Pointer(&returned))
+	result := *(*R)(unsafe.Pointer(&f.result))
+	frames.Put(f)
+	return result
 }
 
 func word[T any](value T) uintptr {
