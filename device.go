@@ -59,8 +59,14 @@ const (
 	Synchronous = driver.Synchronous
 )
 
-// CUDAC is CUDA C++ as NVRTC compiles it.
-const CUDAC = driver.CUDAC
+const (
+	// CUDAC is CUDA C++ as NVRTC compiles it.
+	CUDAC = driver.CUDAC
+	// HIPC is HIP C++ as hiprtc compiles it.
+	HIPC = driver.HIPC
+	// OpenCLC is OpenCL C, for OpenCL and SYCL devices.
+	OpenCLC = driver.OpenCLC
+)
 
 // Devices returns every device found, best first. It is never empty.
 func Devices() []Device { return slices.Collect(ranked(func(class) bool { return true })) }

@@ -16,6 +16,9 @@ type Info struct {
 	Types      TypeSet    `json:"types"`
 	Features   FeatureSet `json:"features"`
 	Language   Language   `json:"language,omitempty"` // of native kernels
+	// Unproven is set where the back end has never run on such hardware. The device must then pass
+	// a self-test when it is first opened.
+	Unproven bool `json:"unproven,omitempty"`
 }
 
 // Limits holds a device's sizes. Those of groups are zero without [NativeKernels].
@@ -42,5 +45,9 @@ const (
 // Language is the language of a device's native kernels.
 type Language string
 
-// CUDAC is CUDA C++ as NVRTC compiles it.
-const CUDAC Language = "cuda"
+// The languages, which package accel documents.
+const (
+	CUDAC   Language = "cuda"
+	HIPC    Language = "hip"
+	OpenCLC Language = "opencl"
+)

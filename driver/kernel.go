@@ -59,9 +59,10 @@ const (
 
 // Arg is one argument of a launch: a value if Value is not nil, and otherwise a buffer.
 type Arg struct {
-	Region Region
-	Value  []byte
-	Align  int // of the value
+	Region   Region
+	ReadOnly bool // the kernel does not write the region
+	Value    []byte
+	Align    int // of the value
 }
 
 // Launch is the shape and the arguments of one run of a kernel. No dimension is zero.

@@ -54,6 +54,20 @@ func AllocHost[T any](h *Handle, n int) (View, error) {
 	}))
 }
 
+// WithScratch lends f unzeroed memory for the work that it submits to h. In a recording the
+// memory belongs to the graph.
+func (h *Handle) WithScratch(size int, f func(View) error) error {
+	v, err := Alloc[byte](h, size, false)
+	if err != nil {
+		return err
+	}
+	if h.tape != nil {
+		h.tape.own(v)
+		return f(v)
+	}
+	return cmp.Or(f(v), v.Free())
+}
+
 func (v View) keepIf(err error) (View, error) {
 	if err != nil {
 		return View{}, cmp.Or(err, v.Free())

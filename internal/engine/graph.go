@@ -16,6 +16,13 @@ type tape struct {
 	commands []command
 	uses     []use
 	index    map[*lease]int // into uses
+	scratch  []View
+}
+
+func (t *tape) own(scratch View) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.scratch = append(t.scratch, scratch)
 }
 
 // Graph is a finished recording.
@@ -23,6 +30,7 @@ type Graph struct {
 	lease    *lease
 	uses     []use // the graph's own lease first
 	commands []command
+	scratch  []View
 	native   driver.Graph // nil when the commands are replayed one by one
 }
 
@@ -66,7 +74,7 @@ func (h *Handle) Record(f func(rec *Handle) error) (*Graph, error) {
 	if err := t.fill(f); err != nil {
 		return nil, err
 	}
-	g := &Graph{commands: t.commands}
+	g := &Graph{commands: t.commands, scratch: t.scratch}
 	err := h.d.do(h, t.uses, func() (err error) {
 		if g.native, err = h.capture(t.commands); err != nil {
 			return err
@@ -156,5 +164,9 @@ func (g *Graph) Close() error {
 	if g == nil || g.lease == nil {
 		return nil
 	}
-	return g.lease.annotate("Graph.Close", g.lease.end())
+	err := g.lease.end()
+	for _, v := range g.scratch {
+		err = cmp.Or(err, v.Free())
+	}
+	return g.lease.annotate("Graph.Close", err)
 }

@@ -22,7 +22,7 @@ func (s *launchScratch) set(shape *driver.Launch, args []Arg) *driver.Launch {
 		if a, passed := &args[i], &l.Args[i]; a.isValue {
 			passed.Value, passed.Align = a.value(&s.values[i]), a.align
 		} else {
-			passed.Value, passed.Region = nil, a.region()
+			passed.Value, passed.Region, passed.ReadOnly = nil, a.region(), !a.write
 		}
 	}
 	return l

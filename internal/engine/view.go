@@ -80,6 +80,15 @@ func (v View) Faultf(format string, args ...any) View {
 // Faulty reports whether v comes from Faultf.
 func (v View) Faulty() bool { return v.derived != nil && v.derived != sound }
 
+// FromStart returns v extended back to its allocation's start, and v's offset in that. Our own
+// kernels take the two apart, since OpenCL cannot pass a buffer at any offset.
+func (v View) FromStart() (whole View, offset int) {
+	if v.size == 0 {
+		return v, 0
+	}
+	return v.Sub(-v.offset, v.offset+v.size), v.offset
+}
+
 // Size returns the number of bytes.
 func (v View) Size() int { return v.size }
 
