@@ -23,6 +23,7 @@ type blasCaller struct {
 	handle      blasHandle
 	stream      *cudahip.StreamHandle // not its value, which a later stream may have too
 	alpha, beta driver.Scalar
+	plans       map[planKey]*plan
 }
 
 func newBLAS(context *cudahip.Context) cudahip.BLAS { return &blas{context: context} }
@@ -42,13 +43,16 @@ func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
 }
 
 func (c *blasCaller) gemm(stream *cudahip.StreamHandle, g *driver.Gemm) error {
+	c.alpha, c.beta = g.Scalars()
+	if p := c.planFor(g); p != nil {
+		return c.runPlan(p, *stream, g)
+	}
 	if c.stream != stream {
 		if err := blasErr("cublasSetStream", cublas.SetStream(c.handle, *stream)); err != nil {
 			return err
 		}
 		c.stream = stream
 	}
-	c.alpha, c.beta = g.Scalars()
 	in := dataTypes[g.In]
 	// cuBLAS is column-major, so it is asked for Cᵀ = Bᵀ·Aᵀ.
 	return blasErr("cublasGemmEx", cublas.GemmEx(c.handle, operation(g.B), operation(g.A), int64(g.N), int64(g.M), int64(g.K),
@@ -83,7 +87,7 @@ func (b *blas) put(caller *blasCaller) {
 
 func newBLASCaller() (*blasCaller, error) {
 	defer dl.KeepSignals()()
-	c := new(blasCaller)
+	c := &blasCaller{plans: map[planKey]*plan{}}
 	if err := blasErr("cublasCreate", cublas.Create(&c.handle)); err != nil {
 		return nil, err
 	}
@@ -94,7 +98,10 @@ func newBLASCaller() (*blasCaller, error) {
 	return c, nil
 }
 
-func (c *blasCaller) destroy() error { return blasErr("cublasDestroy", cublas.Destroy(c.handle)) }
+func (c *blasCaller) destroy() error {
+	c.dropPlans()
+	return blasErr("cublasDestroy", cublas.Destroy(c.handle))
+}
 
 func (b *blas) Close() (err error) {
 	for _, caller := range b.idle {

@@ -51,6 +51,18 @@ var constantNames = map[string]string{
 	"propertyPatchLevel":            "PATCH_LEVEL",
 	"operationN":                    "CUBLAS_OP_N",
 	"operationT":                    "CUBLAS_OP_T",
+	"ErrorInvalidContext":           "CUDA_ERROR_INVALID_CONTEXT",
+	"ErrorInvalidHandle":            "CUDA_ERROR_INVALID_HANDLE",
+	"ErrorContextDestroyed":         "CUDA_ERROR_CONTEXT_IS_DESTROYED",
+	"descTransA":                    "CUBLASLT_MATMUL_DESC_TRANSA",
+	"descTransB":                    "CUBLASLT_MATMUL_DESC_TRANSB",
+	"prefMaxWorkspace":              "CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES",
+	"prefReductionSchemes":          "CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK",
+	"prefAlignmentA":                "CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES",
+	"prefAlignmentB":                "CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES",
+	"prefAlignmentC":                "CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES",
+	"prefAlignmentD":                "CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES",
+	"reduceInComputeType":           "CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE",
 	"gemmDefault":                   "CUBLAS_GEMM_DEFAULT",
 	"mathDisallowReducedPrecision":  "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION",
 }
@@ -113,13 +125,13 @@ func TestBindingMatchesHeaders(t *testing.T) {
 	}
 	for _, root := range roots {
 		t.Run(filepath.Base(root), func(t *testing.T) {
-			headers, err := abicheck.ReadHeaders([]string{"-I", includeFolder(t, root)}, "cuda.h", "nvrtc.h", "cublas_v2.h")
+			headers, err := abicheck.ReadHeaders([]string{"-I", includeFolder(t, root)}, "cuda.h", "nvrtc.h", "cublas_v2.h", "cublasLt.h")
 			require.NoError(t, err)
 			version, err := strconv.Atoi(headers.Macro("CUDA_VERSION"))
 			require.NoError(t, err)
 
 			faults, err := headers.Check(abicheck.Binding{
-				Symbols:   slices.Concat(driverSymbols(), nvrtcSymbols(), blasSymbols()),
+				Symbols:   slices.Concat(driverSymbols(), nvrtcSymbols(), blasSymbols(), ltSymbols()),
 				Addresses: []reflect.Type{reflect.TypeFor[cudahip.DevicePtr]()},
 				Constants: boundConstants(t),
 				Statuses: map[string]driver.CodeTable{

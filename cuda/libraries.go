@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"sync"
@@ -105,6 +106,18 @@ func loadNVRTC() driver.Library {
 	return library
 }
 
+// hasLt is set once blasLibrary has loaded.
+var hasLt bool
+
+// loadLt binds the cuBLASLt that cuBLAS has brought in, and no other.
+func loadLt(blasPath string, major int32) bool {
+	if runtime.GOOS == "windows" { // where a library does not show the symbols of its dependencies
+		blasPath = filepath.Join(filepath.Dir(blasPath), fmt.Sprintf("cublasLt64_%d.dll", major))
+	}
+	_, err := dl.Load(dl.Spec{Title: "cuBLASLt", Names: []string{blasPath}, Symbols: ltSymbols(), Missing: driver.ErrUnsupported})
+	return err == nil
+}
+
 func loadBLAS() driver.Library {
 	library := driver.Library{Name: "cuBLAS", Install: "It makes matrix products fast. Install the CUDA toolkit's libcublas package, version 12 or 13."}
 	spec := toolkitSpec(library.Name, "ACCEL_CUBLAS_LIBRARY", "libcublas.so.%d", "cublas64_%d.dll")
@@ -116,7 +129,9 @@ func loadBLAS() driver.Library {
 		library.Version = fmt.Sprintf("%d.%d.%d", major, minor, patch)
 		return blasErr("cublasGetProperty", status)
 	}
-	library.Path, library.Err = dl.Load(spec)
+	if library.Path, library.Err = dl.Load(spec); library.Err == nil {
+		hasLt = loadLt(library.Path, major)
+	}
 	if library.Err == nil && driverMajor != 0 && int(major) > driverMajor {
 		library.Err = driver.Errorf(driver.ErrUnsupported, "cuBLAS %s needs a driver for CUDA %d, and this one is for CUDA %d", library.Version, major, driverMajor)
 	}

@@ -121,6 +121,52 @@ func blasSymbols() []dl.Symbol {
 	}
 }
 
+type (
+	matmulDesc       uintptr
+	matrixLayout     uintptr
+	matmulPreference uintptr
+	matmulAlgo       [8]uint64
+
+	heuristicResult struct {
+		algo          matmulAlgo
+		workspaceSize uintptr
+		_             [6]int32
+	}
+)
+
+// lt is cuBLASLt, which takes a cuBLAS handle for one of its own. It is optional as a whole.
+var lt struct {
+	MatmulDescCreate             func(desc *matmulDesc, compute computeType, scale dataType) BLASStatus
+	MatmulDescSetAttribute       func(matmulDesc, int32, unsafe.Pointer, uintptr) BLASStatus
+	MatmulDescDestroy            func(matmulDesc) BLASStatus
+	MatrixLayoutCreate           func(layout *matrixLayout, element dataType, rows, cols uint64, stride int64) BLASStatus
+	MatrixLayoutDestroy          func(matrixLayout) BLASStatus
+	MatmulPreferenceCreate       func(*matmulPreference) BLASStatus
+	MatmulPreferenceSetAttribute func(matmulPreference, int32, unsafe.Pointer, uintptr) BLASStatus
+	MatmulPreferenceDestroy      func(matmulPreference) BLASStatus
+	MatmulAlgoGetHeuristic       func(handle blasHandle, desc matmulDesc, a, b, c, d matrixLayout, preference matmulPreference,
+		wanted int32, results *heuristicResult, found *int32) BLASStatus
+	Matmul func(handle blasHandle, desc matmulDesc, alpha unsafe.Pointer, a cudahip.DevicePtr, aLayout matrixLayout,
+		b cudahip.DevicePtr, bLayout matrixLayout, beta unsafe.Pointer, c cudahip.DevicePtr, cLayout matrixLayout,
+		d cudahip.DevicePtr, dLayout matrixLayout, algo *matmulAlgo, workspace cudahip.DevicePtr, workspaceSize uintptr,
+		stream cudahip.StreamHandle) BLASStatus
+}
+
+func ltSymbols() []dl.Symbol {
+	return []dl.Symbol{
+		dl.Func3(&lt.MatmulDescCreate, "cublasLtMatmulDescCreate"),
+		dl.Func4(&lt.MatmulDescSetAttribute, "cublasLtMatmulDescSetAttribute"),
+		dl.Func1(&lt.MatmulDescDestroy, "cublasLtMatmulDescDestroy"),
+		dl.Func5(&lt.MatrixLayoutCreate, "cublasLtMatrixLayoutCreate"),
+		dl.Func1(&lt.MatrixLayoutDestroy, "cublasLtMatrixLayoutDestroy"),
+		dl.Func1(&lt.MatmulPreferenceCreate, "cublasLtMatmulPreferenceCreate"),
+		dl.Func4(&lt.MatmulPreferenceSetAttribute, "cublasLtMatmulPreferenceSetAttribute"),
+		dl.Func1(&lt.MatmulPreferenceDestroy, "cublasLtMatmulPreferenceDestroy"),
+		dl.Func10(&lt.MatmulAlgoGetHeuristic, "cublasLtMatmulAlgoGetHeuristic"),
+		dl.Func16(&lt.Matmul, "cublasLtMatmul"),
+	}
+}
+
 // The vendor's numbers, beside those in package cudahip.
 const (
 	errorStubLibrary cudahip.Result = 34
@@ -146,4 +192,14 @@ const (
 	operationT                   = 1
 	gemmDefault                  = -1
 	mathDisallowReducedPrecision = 16
+
+	descTransA           = 3
+	descTransB           = 4
+	prefMaxWorkspace     = 1
+	prefReductionSchemes = 3
+	prefAlignmentA       = 5
+	prefAlignmentB       = 6
+	prefAlignmentC       = 7
+	prefAlignmentD       = 8
+	reduceInComputeType  = 2
 )

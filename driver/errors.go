@@ -66,6 +66,9 @@ func ArgErrorf(arg, format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string {
+	if e == nil {
+		return "a nil *accel.Error"
+	}
 	parts := []string{"accel"}
 	add := func(part string) {
 		if part = strings.TrimSpace(part); part != "" {
@@ -82,7 +85,7 @@ func (e *Error) Error() string {
 // Detail returns err's message without the back end, operation, status and argument.
 func Detail(err error) string {
 	e, ok := err.(*Error) //nolint:errorlint // a wrapped Error keeps its wrapper's words
-	if !ok {
+	if !ok || e == nil {
 		return err.Error()
 	}
 	text := e.Text
@@ -100,10 +103,15 @@ func Detail(err error) string {
 }
 
 // Is matches the error's status.
-func (e *Error) Is(target error) bool { return target == error(e.Status) }
+func (e *Error) Is(target error) bool { return e != nil && target == error(e.Status) }
 
 // Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.Err
+}
 
 // StatusOf classifies any error. It gives OK for nil alone.
 func StatusOf(err error) Status {
@@ -132,7 +140,7 @@ func Annotate(err error, backend, op string) error {
 		return nil
 	}
 	e := Error{Status: StatusOf(err), Err: err}
-	if own, ok := err.(*Error); ok { //nolint:errorlint // a wrapped Error keeps its wrapper's words
+	if own, ok := err.(*Error); ok && own != nil { //nolint:errorlint // a wrapped Error keeps its wrapper's words
 		e = *own
 	}
 	if e.Backend == "" {
@@ -162,7 +170,7 @@ func (t CodeTable) Err(backend, call string, code int) error {
 	}
 	row, known := t[code]
 	if !known {
-		row.Status = ErrUnknown
+		row = Code{Status: ErrUnknown, Text: "the code is not one that we know"}
 	}
 	return &Error{Status: row.Status, Backend: backend, Text: row.Text, Call: call, Code: code, Name: row.Name}
 }

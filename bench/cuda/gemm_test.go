@@ -26,23 +26,23 @@ type element[T blas.Real] struct {
 // BenchmarkGemm times square products beside cuBLAS, called from C with its default settings.
 func BenchmarkGemm(b *testing.B) {
 	r := newRig(b)
-	element[float64]{"float64", float64Gemm, 0x1p-22, func(f float32) float64 { return float64(f) }, func(f float64) float32 { return float32(f) }}.run(r)
-	element[float32]{"float32", float32Gemm, 0x1p-15, func(f float32) float32 { return f }, func(f float32) float32 { return f }}.run(r)
-	element[float16.Float16]{"float16", float16Gemm, 0x1p-8, float16.Fromfloat32, float16.Float16.Float32}.run(r)
-	element[bfloat16.BFloat16]{"bfloat16", bfloat16Gemm, 0x1p-5, bfloat16.Fromfloat32, bfloat16.BFloat16.Float32}.run(r)
+	element[float64]{"float64", float64Gemm, 0x1p-22, func(f float32) float64 { return float64(f) }, func(f float64) float32 { return float32(f) }}.run(b, r)
+	element[float32]{"float32", float32Gemm, 0x1p-15, func(f float32) float32 { return f }, func(f float32) float32 { return f }}.run(b, r)
+	element[float16.Float16]{"float16", float16Gemm, 0x1p-8, float16.Fromfloat32, float16.Float16.Float32}.run(b, r)
+	element[bfloat16.BFloat16]{"bfloat16", bfloat16Gemm, 0x1p-5, bfloat16.Fromfloat32, bfloat16.BFloat16.Float32}.run(b, r)
 }
 
-func (e element[T]) run(r *rig) {
+func (e element[T]) run(b *testing.B, r *rig) {
 	for _, n := range []int{1024, 2048, 3000, 4096, 8192} {
-		r.Run(fmt.Sprintf("%s/%d", e.name, n), func(b *testing.B) {
+		b.Run(fmt.Sprintf("%s/%d", e.name, n), func(b *testing.B) {
 			inner := *r
-			inner.B = b
-			e.square(&inner, n)
+			inner.TB = b
+			e.square(b, &inner, n)
 		})
 	}
 }
 
-func (e element[T]) square(r *rig, n int) {
+func (e element[T]) square(b *testing.B, r *rig, n int) {
 	random := rand.New(rand.NewPCG(1, uint64(n)))
 	var (
 		host    [2][]T
@@ -65,9 +65,9 @@ func (e element[T]) square(r *rig, n int) {
 	// Batches of some milliseconds, at the fastest type's rate.
 	flops := 2 * math.Pow(float64(n), 3)
 	count := max(int(2e12/flops), 4)
-	a, b, theirs := address(r, buffers[0]), address(r, buffers[1]), address(r, buffers[3])
-	seconds := duel.Medians(r.B,
-		duel.Contender{Name: "cuBLAS", Run: func() { r.ok(r.c.gemm(count, e.types, n, a, b, theirs)) }},
+	left, right, theirs := address(r, buffers[0]), address(r, buffers[1]), address(r, buffers[3])
+	seconds := duel.Medians(b,
+		duel.Contender{Name: "cuBLAS", Run: func() { r.ok(r.c.gemm(count, e.types, n, left, right, theirs)) }},
 		duel.Contender{Name: "accel", Run: func() {
 			for range count {
 				r.ok(blas.Gemm(r.h, 1, blas.Mat(n, n, buffers[0]), blas.Mat(n, n, buffers[1]), 0, blas.Mat(n, n, buffers[2])))
@@ -75,9 +75,9 @@ func (e element[T]) square(r *rig, n int) {
 			r.sync()
 		}})
 	for name, s := range seconds {
-		r.ReportMetric(flops*float64(count)/s/1e12, "TFLOP/s-"+name)
+		b.ReportMetric(flops*float64(count)/s/1e12, "TFLOP/s-"+name)
 	}
-	r.ReportMetric(seconds["cuBLAS"]/seconds["accel"], "×cuBLAS")
+	b.ReportMetric(seconds["cuBLAS"]/seconds["accel"], "×cuBLAS")
 
 	for _, product := range buffers[2:] {
 		for range 50 {
@@ -88,7 +88,7 @@ func (e element[T]) square(r *rig, n int) {
 			}
 			got, err := product.Slice(i*n+j, i*n+j+1).Download()
 			r.ok(err)
-			require.InDelta(r.B, want, e.value(got[0]), e.epsilon*math.Sqrt(float64(n)))
+			require.InDelta(b, want, e.value(got[0]), e.epsilon*math.Sqrt(float64(n)))
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (r *rig) check(counters ...*counter) {
 		got, err := c.Download()
 		r.ok(err)
 		want := slices.Repeat([]float32{float32(min(c.want, 1<<24))}, c.n)
-		require.Equal(r.B, append(want, make([]float32, threads-c.n)...), got)
+		require.Equal(r, append(want, make([]float32, threads-c.n)...), got)
 	}
 }
 

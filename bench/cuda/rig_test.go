@@ -17,15 +17,15 @@ const addSource = `extern "C" __global__ void add(float *y, float step, int n) {
 
 // rig is accel and the C peer, open on one GPU.
 type rig struct {
-	*testing.B
+	testing.TB
 	h       *accel.Handle
 	program *accel.Program
 	add     *accel.Kernel
 	c       *cPeer
 }
 
-func newRig(b *testing.B) *rig {
-	r := &rig{B: b}
+func newRig(b testing.TB) *rig {
+	r := &rig{TB: b}
 	var err error
 	r.h, err = accel.Open("cuda:0")
 	r.ok(err)
@@ -53,7 +53,7 @@ func newRig(b *testing.B) *rig {
 
 func (r *rig) ok(err error) {
 	if err != nil { // require alone would cost more than some of the calls
-		require.NoError(r.B, err)
+		require.NoError(r, err)
 	}
 }
 
@@ -75,6 +75,6 @@ func (r *rig) gorgonia() *cu.Ctx {
 	defer runtime.UnlockOSThread()
 	ctx := cu.NewContext(0, cu.SchedAuto)
 	r.ok(cu.SetCurrentContext(cu.CUContext{})) // NewContext leaves it current on this thread too
-	r.Cleanup(func() { assert.NoError(r.B, ctx.Close()) })
+	r.Cleanup(func() { assert.NoError(r, ctx.Close()) })
 	return ctx
 }

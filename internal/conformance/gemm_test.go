@@ -25,6 +25,7 @@ func gemmCases() []testCase {
 			{"GemmOnBlocksOfOneMatrix", testBlocks},
 			{"GemmArguments", testGemmArguments},
 			{"GemmThenEventThenAnotherQueue", testGemmEvent},
+			{"GemmOnManyQueuesAtOnce", testGemmOnManyQueues},
 			{"GemmPastTwoGiB", testGemmPastTwoGiB},
 		})
 }
@@ -143,6 +144,31 @@ func testGemmEvent(s *suite) {
 	s.ok(s.mark(s.h).Wait(s.Context()))
 	s.ok(accel.Copy(s.fork(), copied, c))
 	holds(s, copied, k)
+}
+
+// A library that shared its workspace between queues would mix these up.
+func testGemmOnManyQueues(s *suite) {
+	const n, k, queues, rounds = 16, 10_000, 6, 4
+	var (
+		forks [queues]*accel.Handle
+		a, c  [queues]accel.Buffer[float32]
+	)
+	for i := range queues {
+		forks[i], a[i], c[i] = s.fork(), upload(s, slices.Repeat([]float32{float32(i)}, n*k)...), alloc[float32](s, s.h, n*n)
+	}
+	s.delay(s.h)
+	start := s.mark(s.h)
+	for round := range rounds {
+		for i, fork := range forks {
+			if round == 0 {
+				s.ok(fork.Await(start))
+			}
+			s.supported(blas.Gemm(fork, 1, blas.Mat(n, k, a[i]), blas.Mat(k, n, a[i]), 1, blas.Mat(n, n, c[i])))
+		}
+	}
+	for i := range queues {
+		holds(s, c[i], float32(rounds*k*i*i))
+	}
 }
 
 func testGemmPastTwoGiB(s *suite) {

@@ -79,8 +79,11 @@ func (api *API) HasGraphs() bool {
 
 // The runtime's numbers.
 const (
-	ErrorInvalidValue Result = 1
-	ErrorNotReady     Result = 600
+	ErrorInvalidValue     Result = 1
+	ErrorInvalidContext   Result = 201
+	ErrorInvalidHandle    Result = 400
+	ErrorContextDestroyed Result = 709
+	ErrorNotReady         Result = 600
 
 	StreamNonBlocking             = 1
 	StreamCaptureModeRelaxed      = 2

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/dl"
@@ -62,7 +63,8 @@ type Context struct {
 	handle ContextHandle
 	blas   BLAS
 	// passes admit a thread to the runtime. Each is also the heap word that CtxGetCurrent fills.
-	passes chan *ContextHandle
+	passes      chan *ContextHandle
+	withoutPass atomic.Int32 // threads in callOnStream, which has as many places again
 
 	eventsMu    sync.Mutex
 	spareEvents []*event // untimed ones, which every wait needs
@@ -109,6 +111,20 @@ func (c *Context) Do(f func() error) error {
 // call is Do for one function of the API.
 func (c *Context) call(function string, f func() Result) error {
 	return c.Do(func() error { return c.check(function, f()) })
+}
+
+// callOnStream is call for a function that finds its context through its stream, or else does
+// nothing and says so. Not setting the context saves a tenth of a launch.
+func (c *Context) callOnStream(function string, f func() Result) error {
+	result := ErrorInvalidContext
+	if c.withoutPass.Add(1) <= maxThreads {
+		result = f()
+	}
+	c.withoutPass.Add(-1)
+	if result == ErrorInvalidContext || result == ErrorInvalidHandle || result == ErrorContextDestroyed {
+		return c.call(function, f)
+	}
+	return c.check(function, result)
 }
 
 // whileCurrent leaves our context on a thread that had none, which saves the next call a step,

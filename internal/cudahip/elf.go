@@ -3,6 +3,7 @@ package cudahip
 import (
 	"bytes"
 	"debug/elf"
+	"slices"
 
 	"github.com/accel/accel/driver"
 )
@@ -12,7 +13,11 @@ func CheckELF(image []byte) error {
 	if !bytes.HasPrefix(image, []byte(elf.ELFMAG)) {
 		return nil
 	}
-	file, err := elf.NewFile(bytes.NewReader(image))
+	// CUDA 12 writes its own release where package elf insists on a 1.
+	const versionAt = 20
+	standard := slices.Clone(image)
+	copy(standard[min(versionAt, len(standard)):], []byte{byte(elf.EV_CURRENT), 0, 0, 0})
+	file, err := elf.NewFile(bytes.NewReader(standard))
 	if err != nil {
 		return driver.Errorf(driver.ErrCompile, "the image is damaged or cut short: %v", err)
 	}

@@ -58,7 +58,7 @@ func (p *paramBuffer) grow(size int) {
 func (q *queue) Launch(which driver.Kernel, l *driver.Launch) error {
 	k := which.(*kernel)
 	extra := q.params.pack(l.Args, k.offsets)
-	return q.c.call("LaunchKernel", func() Result {
+	return q.c.callOnStream("LaunchKernel", func() Result {
 		return q.c.api.LaunchKernel(k.function,
 			uint32(l.Groups[0]), uint32(l.Groups[1]), uint32(l.Groups[2]),
 			uint32(l.GroupThreads[0]), uint32(l.GroupThreads[1]), uint32(l.GroupThreads[2]),

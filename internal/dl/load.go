@@ -19,7 +19,7 @@ type Spec struct {
 	Title string
 	// Override is the environment variable whose list of files and folders replaces the search.
 	Override string
-	// Names are the file names on this system, best first.
+	// Names are the file names on this system, or whole paths, best first.
 	Names []string
 	// Folders are searched after the system's own. They may hold $VARIABLES and glob patterns.
 	Folders []string

@@ -115,7 +115,7 @@ func candidates(names, places []string) []string {
 	for _, name := range names {
 		for _, place := range places {
 			if place == systemSearch {
-				if !systemMightUseWorkingDirectory(name) {
+				if filepath.IsAbs(name) || !systemMightUseWorkingDirectory(name) {
 					found = append(found, name)
 				}
 			} else if path := filepath.Join(place, name); isFile(path) {

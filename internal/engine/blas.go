@@ -37,34 +37,27 @@ func (h *Handle) Gemm(g *driver.Gemm, o *Operands) error {
 	if h.tape == nil {
 		return h.run(uses, func() error { return library.Gemm(*g) })
 	}
-	product := gemmCommand{*g}
-	if err := h.probe(product, uses); err != nil {
+	if err := cmp.Or(h.admit(uses...), h.probe(*g, *o)); err != nil {
 		return err
 	}
-	return h.record(product, uses)
+	return h.record(gemmCommand{*g}, uses)
 }
 
 var errNoBLAS = driver.Errorf(driver.ErrUnsupported, "the back end has no BLAS library")
 
-// probe finds out, without running it, whether the vendor would take a command. Its library
-// has no other way to be asked, and a replay would be too late for a fallback.
-func (h *Handle) probe(c command, uses []use) error {
-	capturer, ok := h.d.context.(driver.Capturer)
-	if !ok {
-		return nil
+// probe finds out whether the vendor takes a product, by running it into scratch memory. Its
+// library has no other way to be asked, and a replay would be too late for a fallback.
+func (h *Handle) probe(g driver.Gemm, o Operands) error {
+	if h.d.synchronous {
+		return nil // our own CPU code, which takes everything
 	}
-	return h.d.do(h, uses, func() error {
-		var refused error
-		native, err := capturer.Capture(func(q driver.Queue) error {
-			refused = c.run(&queue{driver: q})
-			return refused
-		})
-		if err == nil {
-			return native.Close()
-		}
-		if driver.StatusOf(refused) == driver.ErrUnsupported {
-			return refused
-		}
-		return nil // Record meets any other failure again
+	parent, misalignment := h.tape.parent, o.C.offset%h.d.Info.Alignment
+	err := parent.WithScratch(misalignment+o.C.size, func(scratch View) error {
+		g.Beta, o.C = 0, scratch.Sub(misalignment, o.C.size)
+		return parent.Gemm(&g, &o)
 	})
+	if driver.StatusOf(err) == driver.ErrOutOfMemory {
+		return nil // Record or Replay reports a refusal
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 // cuBLAS. The build defines CUBLAS_VERSION.
 #include "../../common/capture.h"
 #include "../../common/gemm.h"
+#include "product.h"
 
 typedef enum {
     CUBLAS_STATUS_SUCCESS = 0,
@@ -95,14 +96,14 @@ cublasStatus_t cublasSetMathMode(struct handle *handle, int mode) {
     return result_of(violation(STATUS_INVALID_VALUE, "math mode %d is unknown or lowers precision", mode));
 }
 
-cublasStatus_t cublasGemmEx_64(struct handle *handle, unsigned op_a, unsigned op_b, int64_t m, int64_t n, int64_t k,
-                               const void *alpha, void *a, int a_type, int64_t lda, void *b, int b_type, int64_t ldb,
-                               const void *beta, void *c, int c_type, int64_t ldc, int compute, int algorithm) {
+int submit_product(struct handle *handle, struct queue *stream, unsigned op_a, unsigned op_b, int64_t m, int64_t n, int64_t k,
+                   const void *alpha, void *a, int a_type, int64_t lda, void *b, int b_type, int64_t ldb, const void *beta,
+                   void *c, int c_type, int64_t ldc, int compute) {
     ENTER_HANDLE(handle);
     CHECK(context->fault);
-    CHECK(queue_resolve(context, &handle->stream));
-    if (op_a > OP_C || op_b > OP_C || !alpha || !beta || (algorithm != GEMM_DEFAULT && algorithm != GEMM_DEFAULT_TENSOR_OP))
-        return result_of(violation(STATUS_INVALID_VALUE, "an operation, a scalar or the algorithm is invalid"));
+    CHECK(queue_resolve(context, &stream));
+    if (op_a > OP_C || op_b > OP_C || !alpha || !beta)
+        return result_of(violation(STATUS_INVALID_VALUE, "an operation or a scalar is invalid"));
     const struct types *types = find_types(a_type, c_type, compute);
     if (!types || a_type != b_type) {
         violation(STATUS_INVALID_VALUE, "types %d, %d and %d do not go with compute type %d", a_type, b_type, c_type, compute);
@@ -119,5 +120,13 @@ cublasStatus_t cublasGemmEx_64(struct handle *handle, unsigned op_a, unsigned op
         .b = {b, types->in_element, ldb, op_b != OP_N},
         .c = {c, types->out_element, ldc, false},
     };
-    return result_of(gemm_submit(handle->stream, &gemm));
+    return result_of(gemm_submit(stream, &gemm));
+}
+
+cublasStatus_t cublasGemmEx_64(struct handle *handle, unsigned op_a, unsigned op_b, int64_t m, int64_t n, int64_t k,
+                               const void *alpha, void *a, int a_type, int64_t lda, void *b, int b_type, int64_t ldb,
+                               const void *beta, void *c, int c_type, int64_t ldc, int compute, int algorithm) {
+    ENTER();
+    if (algorithm != GEMM_DEFAULT && algorithm != GEMM_DEFAULT_TENSOR_OP) return CUBLAS_STATUS_INVALID_VALUE;
+    return submit_product(handle, handle->stream, op_a, op_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, compute);
 }

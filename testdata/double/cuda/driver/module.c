@@ -98,6 +98,9 @@ CUresult cuFuncGetParamInfo(struct function *function, size_t index, size_t *off
 CUresult cuLaunchKernel(struct function *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned dynamic_shared, struct queue *stream, void **arguments,
                         void **extra) {
+    // Callers try a launch first and set the context only if it is refused, so that is no violation.
+    if (!current_device) return result_of(STATUS_NO_CONTEXT);
+    if (stream && ((struct object *)stream)->context->device != current_device) return result_of(STATUS_INVALID_HANDLE);
     ENTER_CONTEXT();
     CHECK(function_check(context, function));
     CHECK(queue_resolve(context, &stream));
