@@ -57,6 +57,8 @@ const (
 	MatrixUnits = driver.MatrixUnits
 	// Synchronous means that work has finished when the call that submits it returns.
 	Synchronous = driver.Synchronous
+	// Float16Arithmetic means that kernels in OpenCL C can compute in half, and not only store it.
+	Float16Arithmetic = driver.Float16Arithmetic
 )
 
 const (

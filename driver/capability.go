@@ -59,9 +59,11 @@ const (
 	MatrixUnits
 	// Synchronous: work has finished when the call that submits it returns.
 	Synchronous
+	// Float16Arithmetic: kernels in OpenCL C can compute in half, and not only load and store it.
+	Float16Arithmetic
 )
 
-var featureNames = []string{NativeKernels: "native-kernels", NativeGraphs: "native-graphs", MatrixUnits: "matrix-units", Synchronous: "synchronous"}
+var featureNames = []string{NativeKernels: "native-kernels", NativeGraphs: "native-graphs", MatrixUnits: "matrix-units", Synchronous: "synchronous", Float16Arithmetic: "float16-arithmetic"}
 
 func (f Feature) String() string     { return nameOf(featureNames, f) }
 func (f Feature) in(info *Info) bool { return info.Features.Has(f) }

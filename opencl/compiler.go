@@ -1,0 +1,133 @@
+package opencl
+
+import (
+	"cmp"
+	"strings"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clsource"
+	"github.com/accel/accel/internal/dl"
+)
+
+func (p programHandle) release() error { return cl.ReleaseProgram(p).of("clReleaseProgram") }
+
+func (c *context) Target() (string, error) {
+	if !c.hasCompiler {
+		return "", driver.Errorf(driver.ErrUnsupported, "the OpenCL driver of %s has no compiler", c.info.Name)
+	}
+	return c.target, nil
+}
+
+func (c *context) Compile(source driver.Source) ([]byte, error) {
+	defer c.enter().leave()
+	defer dl.KeepSignals()()
+	text, options := clsource.Prepare(source)
+	handle, err := c.buildSource(text, options)
+	if err != nil {
+		return nil, err
+	}
+	image := clsource.Image{Target: c.target, Options: options}
+	if image.Kernels, err = declaredKernels(handle); err == nil {
+		image.Code, err = binaryOf(handle)
+	}
+	if err != nil {
+		return nil, cmp.Or(err, handle.release())
+	}
+	sealed := image.Seal()
+	if _, twin := c.built.LoadOrStore(string(sealed), handle); twin {
+		err = handle.release()
+	}
+	return sealed, err
+}
+
+func (c *context) Load(sealed []byte) (driver.Program, error) {
+	defer c.enter().leave()
+	defer dl.KeepSignals()()
+	p := &program{context: c}
+	var err error
+	if clsource.IsSPIRV(sealed) {
+		p.handle, err = c.buildSPIRV(sealed)
+		return p, err
+	}
+	image, err := clsource.Unseal(sealed, c.target)
+	if err != nil {
+		return nil, err
+	}
+	p.declared = image.Kernels
+	if handle, fresh := c.built.LoadAndDelete(string(sealed)); fresh {
+		p.handle = handle.(programHandle)
+		return p, nil
+	}
+	p.handle, err = c.buildBinary(image)
+	return p, err
+}
+
+func (c *context) buildSource(text, options string) (programHandle, error) {
+	var status Status
+	start := dl.CString(text)
+	handle := cl.CreateProgramWithSource(c.handle, 1, &start, nil, &status)
+	return c.build(handle, status, "clCreateProgramWithSource", options)
+}
+
+func (c *context) buildBinary(image *clsource.Image) (programHandle, error) {
+	var status Status
+	start, size := &image.Code[0], uintptr(len(image.Code))
+	handle := cl.CreateProgramWithBinary(c.handle, 1, &c.id, &size, &start, nil, &status)
+	return c.build(handle, status, "clCreateProgramWithBinary", image.Options)
+}
+
+func (c *context) buildSPIRV(module []byte) (programHandle, error) {
+	if !c.takesSPIRV {
+		return 0, driver.Errorf(driver.ErrUnsupported, "the OpenCL driver of %s takes no SPIR-V; compile from source", c.info.Name)
+	}
+	if err := clsource.CheckSPIRV(module); err != nil {
+		return 0, err
+	}
+	var status Status
+	handle := cl.CreateProgramWithIL(c.handle, &module[0], uintptr(len(module)), &status)
+	return c.build(handle, status, "clCreateProgramWithIL", "-cl-kernel-arg-info")
+}
+
+// build takes what the creator function returned.
+func (c *context) build(handle programHandle, created Status, creator, options string) (programHandle, error) {
+	if created != 0 {
+		return 0, created.as(driver.ErrCompile, creator)
+	}
+	status := cl.BuildProgram(handle, 1, &c.id, dl.CString(options), 0, 0)
+	if status == 0 {
+		return handle, nil
+	}
+	failure := status.as(driver.ErrCompile, "clBuildProgram")
+	failure.Log = newPartQuery("clGetProgramBuildInfo", cl.GetProgramBuildInfo, handle, c.id).text(clProgramBuildLog)
+	return 0, cmp.Or(error(failure), handle.release())
+}
+
+func binaryOf(handle programHandle) ([]byte, error) {
+	q := newQuery("clGetProgramInfo", cl.GetProgramInfo, handle)
+	size := valueOf[uintptr](q, clProgramBinarySizes)
+	if size == 0 {
+		return nil, cmp.Or(q.err, error(driver.Errorf(driver.ErrCompile, "the compiler made no code")))
+	}
+	code := make([]byte, size)
+	start := &code[0]
+	q.ask(clProgramBinaries, unsafe.Sizeof(start), unsafe.Pointer(&start), nil)
+	return code, q.err
+}
+
+func declaredKernels(handle programHandle) (map[string][]clsource.Param, error) {
+	kernels := map[string][]clsource.Param{}
+	// Some runtimes fail when there are none.
+	names := newQuery("clGetProgramInfo", cl.GetProgramInfo, handle).text(clProgramKernelNames)
+	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+		k, err := createKernel(handle, name)
+		if err != nil {
+			return nil, err
+		}
+		kernels[name], err = declaredParams(k)
+		if err = cmp.Or(err, k.release()); err != nil {
+			return nil, err
+		}
+	}
+	return kernels, nil
+}

@@ -1,0 +1,168 @@
+package opencl
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clsource"
+	"github.com/accel/accel/internal/hostmem"
+)
+
+type device struct {
+	id       DeviceID
+	platform platformID
+	info     driver.Info
+	quirks   quirks
+	target   string // all that a binary depends on
+
+	hasCompiler, takesSPIRV, hasSVM bool
+	usesHostMemory                  bool
+	maxThreads                      uint64 // along one side of a grid
+}
+
+func (d *device) Info() driver.Info { return d.info }
+
+// describer reads a device's properties.
+type describer struct {
+	*query
+	extensions []string
+	version    int // 12 for OpenCL 1.2
+}
+
+func (r *describer) has(extension string) bool { return slices.Contains(r.extensions, extension) }
+
+// extension returns a query that answers zero unless the device has the extension.
+func (r *describer) extension(name string) *query {
+	if r.has(name) {
+		return r.optional()
+	}
+	return &query{get: func(uint32, uintptr, unsafe.Pointer, *uintptr) Status { return 0 }}
+}
+
+// parseVersion reads "OpenCL 1.2 and the vendor's words" as 12.
+func parseVersion(text string) int {
+	var major, minor int
+	_, _ = fmt.Sscanf(text, "OpenCL %d.%d", &major, &minor) // nonsense reads as too old
+	return 10*major + minor
+}
+
+func describe(p platform, id DeviceID) (*device, error) {
+	r := &describer{query: newQuery("clGetDeviceInfo", cl.GetDeviceInfo, id)}
+	model, version, driverVersion := r.text(clDeviceName), r.text(clDeviceVersion), r.text(clDriverVersion)
+	r.extensions, r.version = strings.Fields(r.text(clDeviceExtensions)), min(parseVersion(version), parseVersion(p.version))
+	available := r.number(clDeviceAvailable) != 0
+	switch {
+	case r.err != nil:
+		return nil, r.err
+	case r.version < 12:
+		return nil, driver.Errorf(driver.ErrNoDevice, "the driver of %s is too old: it has %q, and OpenCL 1.2 is needed", model, version)
+	case !available:
+		return nil, driver.Errorf(driver.ErrNoDevice, "%s is not available", model)
+	}
+
+	kind, nvidia := r.deviceType(), r.extension("cl_nv_device_attribute_query")
+	identity := clsource.Identity{
+		Type: kind, Name: model, Version: version,
+		ComputeCapability: 10*nvidia.number(clDeviceComputeCapabilityMajorNV) + nvidia.number(clDeviceComputeCapabilityMinorNV),
+		IPVersion:         valueOf[uint32](r.extension("cl_intel_device_attribute_query"), clDeviceIPVersionIntel),
+	}
+	d := &device{
+		id: id, platform: p.id, quirks: quirksOf(p.name, model, kind),
+		target:         strings.Join([]string{p.name, p.version, model, version, driverVersion}, "; "),
+		hasCompiler:    r.number(clDeviceCompilerAvailable) != 0,
+		takesSPIRV:     r.version >= 21 && cl.CreateProgramWithIL != nil && strings.Contains(r.optional().text(clDeviceILVersion), "SPIR-V"),
+		hasSVM:         r.version >= 20 && cl.SVMAlloc != nil && valueOf[uint64](r.optional(), clDeviceSVMCapabilities)&clDeviceSVMCoarseGrainBuffer != 0,
+		usesHostMemory: kind == driver.CPU || r.optional().number(clDeviceHostUnifiedMemory) != 0,
+		maxThreads:     uint64(math.MaxUint64) >> (64 - min(r.number(clDeviceAddressBits), bits.UintSize)),
+	}
+	d.info = driver.Info{
+		Type:      kind,
+		Vendor:    clsource.Vendor(r.text(clDeviceVendor)),
+		Name:      cmp.Or(r.extension("cl_amd_device_attribute_query").text(clDeviceBoardNameAMD), model),
+		Arch:      identity.Arch(),
+		Runtime:   fmt.Sprintf("OpenCL %d.%d, %s %s", r.version/10, r.version%10, p.name, driverVersion),
+		Memory:    r.bytes(clDeviceGlobalMemSize),
+		Alignment: max(r.number(clDeviceMemBaseAddrAlign)/8, 1),
+		Limits:    r.limits(kind, d.quirks),
+		Types:     clsource.Types(r.has("cl_khr_fp64")),
+		Features:  driver.SetOf(driver.NativeKernels),
+		Language:  driver.OpenCLC,
+		Unproven:  !d.quirks.has(proven),
+	}
+	if d.usesHostMemory {
+		d.info.Memory = min(d.info.Memory, hostmem.Limit())
+	}
+	d.info.Limits.Allocation = min(d.info.Limits.Allocation, d.info.Memory, math.MaxInt)
+	if r.has("cl_khr_fp16") || d.quirks.has(unlistedFloat16) {
+		d.info.Features |= driver.SetOf(driver.Float16Arithmetic)
+	}
+	d.info.UUID, d.info.PCIAddress = r.addresses(d.info.Vendor)
+	return d, r.err
+}
+
+func (r *describer) bytes(which uint32) int64 {
+	return int64(min(valueOf[uint64](r.query, which), math.MaxInt64))
+}
+
+// deviceType takes a simulator, which claims every type, for a CPU.
+func (r *describer) deviceType() driver.DeviceType {
+	switch types := valueOf[uint64](r.query, clDeviceType); {
+	case types&clDeviceTypeCPU != 0:
+		return driver.CPU
+	case types&clDeviceTypeGPU != 0:
+		return driver.GPU
+	}
+	return driver.Accelerator
+}
+
+func (r *describer) limits(kind driver.DeviceType, q quirks) driver.Limits {
+	limits := driver.Limits{
+		Allocation:   r.bytes(clDeviceMaxMemAllocSize),
+		ComputeUnits: r.number(clDeviceMaxComputeUnits),
+		Lanes:        r.lanes(kind),
+		GroupThreads: int(valueOf[uintptr](r.query, clDeviceMaxWorkGroupSize)),
+		Groups:       [3]int{math.MaxInt32, math.MaxInt32, math.MaxInt32}, // OpenCL has no query for it
+		SharedMemory: int(min(r.bytes(clDeviceLocalMemSize), math.MaxInt32)),
+	}
+	sides := make([]uintptr, max(r.number(clDeviceMaxWorkItemDimensions), len(limits.GroupShape)))
+	r.ask(clDeviceMaxWorkItemSizes, uintptr(len(sides))*unsafe.Sizeof(sides[0]), unsafe.Pointer(&sides[0]), nil)
+	for i := range limits.GroupShape {
+		limits.GroupShape[i] = max(int(sides[i]), 1)
+	}
+	if q.has(narrowGrids) {
+		limits.Groups[1], limits.Groups[2] = math.MaxUint16, math.MaxUint16
+	}
+	return limits
+}
+
+// lanes is the floats in a vector register on a CPU, and 1 where the runtime does not say.
+func (r *describer) lanes(kind driver.DeviceType) int {
+	if kind == driver.CPU {
+		return max(r.number(clDeviceNativeVectorWidthFloat), 1)
+	}
+	return cmp.Or(
+		r.extension("cl_nv_device_attribute_query").number(clDeviceWarpSizeNV),
+		r.extension("cl_amd_device_attribute_query").number(clDeviceWavefrontWidthAMD),
+		int(valueOf[uintptr](r.optional(), clDevicePreferredWorkGroupSizeMultiple)), 1)
+}
+
+// addresses are spelt as the vendors' own back ends spell them, so that one device can be
+// recognised under both.
+func (r *describer) addresses(vendor string) (uuid, pci string) {
+	if id := valueOf[[16]byte](r.extension("cl_khr_device_uuid"), clDeviceUUIDKHR); id != [16]byte{} {
+		uuid = fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+		if vendor == "NVIDIA" {
+			uuid = "GPU-" + uuid
+		}
+	}
+	if at := valueOf[[4]uint32](r.extension("cl_khr_pci_bus_info"), clDevicePCIBusInfoKHR); at != [4]uint32{} {
+		pci = fmt.Sprintf("%04x:%02x:%02x.%x", at[0], at[1], at[2], at[3])
+	}
+	return uuid, pci
+}

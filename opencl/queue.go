@@ -1,0 +1,112 @@
+package opencl
+
+import (
+	"cmp"
+
+	"github.com/accel/accel/driver"
+)
+
+// queue flushes after every command: until then a runtime need not start it, and neither a poll
+// nor another queue would ever see it end.
+type queue struct {
+	context *context
+	handle  CommandQueue
+
+	// The rest belongs to the call that is submitting. What C is pointed at is kept here, since it
+	// must be on the heap.
+	pattern        uint32
+	threads, group [3]uintptr
+	binder
+}
+
+func (c *context) NewQueue(driver.QueueConfig) (driver.Queue, error) {
+	defer c.enter().leave()
+	var status Status
+	handle := cl.CreateCommandQueue(c.handle, c.id, clQueueProfilingEnable, &status)
+	if status != 0 {
+		return nil, status.of("clCreateCommandQueue")
+	}
+	return &queue{context: c, handle: handle}, nil
+}
+
+func (q *queue) flush() error  { return cl.Flush(q.handle).of("clFlush") }
+func (q *queue) finish() error { return cl.Finish(q.handle).ofWork("clFinish") }
+
+// submitted follows a call that enqueues a command.
+func (q *queue) submitted(status Status, function string) error {
+	if status != 0 {
+		return status.of(function)
+	}
+	return q.flush()
+}
+
+func (q *queue) Fill(dst driver.Region, value byte) error {
+	defer q.context.enter().leave()
+	to, width := locate(dst), uintptr(1)
+	if (to.Offset|dst.Size)%4 == 0 {
+		width = 4
+	}
+	q.pattern = 0x01010101 * uint32(value)
+	return q.submitted(cl.EnqueueFillBuffer(q.handle, to.Mem, &q.pattern, width, uintptr(to.Offset), uintptr(dst.Size), 0, nil, nil), "clEnqueueFillBuffer")
+}
+
+func (q *queue) Copy(dst, src driver.Region) error {
+	defer q.context.enter().leave()
+	if host, ok := src.Memory.(driver.HostMemory); ok {
+		return q.write(dst, &host.Bytes()[src.Offset], clNonBlocking)
+	}
+	if host, ok := dst.Memory.(driver.HostMemory); ok {
+		return q.read(&host.Bytes()[dst.Offset], src, clNonBlocking)
+	}
+	return q.copy(locate(dst), locate(src), src.Size)
+}
+
+func (q *queue) copy(to, from Memory, size int) error {
+	return q.submitted(cl.EnqueueCopyBuffer(q.handle, from.Mem, to.Mem, uintptr(from.Offset), uintptr(to.Offset), uintptr(size), 0, nil, nil), "clEnqueueCopyBuffer")
+}
+
+func (q *queue) write(dst driver.Region, src *byte, blocking uint32) error {
+	to := locate(dst)
+	return q.submitted(cl.EnqueueWriteBuffer(q.handle, to.Mem, blocking, uintptr(to.Offset), uintptr(dst.Size), src, 0, nil, nil), "clEnqueueWriteBuffer")
+}
+
+func (q *queue) read(dst *byte, src driver.Region, blocking uint32) error {
+	from := locate(src)
+	return q.submitted(cl.EnqueueReadBuffer(q.handle, from.Mem, blocking, uintptr(from.Offset), uintptr(src.Size), dst, 0, nil, nil), "clEnqueueReadBuffer")
+}
+
+func (q *queue) Write(dst driver.Region, src []byte) error {
+	defer q.context.enter().leave()
+	// A blocking write only promises that src has been read.
+	return cmp.Or(q.write(dst, &src[0], clBlocking), q.finish())
+}
+
+func (q *queue) Read(dst []byte, src driver.Region) error {
+	defer q.context.enter().leave()
+	return q.read(&dst[0], src, clBlocking)
+}
+
+func (q *queue) Mark(bool) (driver.Event, error) {
+	defer q.context.enter().leave()
+	e := &event{context: q.context}
+	if status := cl.EnqueueMarker(q.handle, 0, nil, &e.handle); status != 0 {
+		return nil, status.ofWork("clEnqueueMarkerWithWaitList")
+	}
+	if err := q.flush(); err != nil {
+		return nil, cmp.Or(err, e.release())
+	}
+	return e, nil
+}
+
+func (q *queue) Await(e driver.Event) error {
+	defer q.context.enter().leave()
+	if q.context.quirks.has(singleThreaded) {
+		return nil // it completed when it was flushed
+	}
+	return q.submitted(cl.EnqueueBarrier(q.handle, 1, &e.(*event).handle, nil), "clEnqueueBarrierWithWaitList")
+}
+
+func (q *queue) Close() error {
+	defer q.context.enter().leave()
+	return cmp.Or(q.dropStages(0), cl.ReleaseCommandQueue(q.handle).of("clReleaseCommandQueue"))
+}

@@ -1,0 +1,46 @@
+package opencl
+
+import (
+	"strings"
+
+	"github.com/accel/accel/driver"
+)
+
+// quirks are what a runtime does not say about itself.
+type quirks uint
+
+const (
+	// proven: the conformance suite has passed on such a device.
+	proven quirks = 1 << iota
+	// unlistedFloat16: it computes in float16 without listing cl_khr_fp16.
+	unlistedFloat16
+	// narrowGrids: a grid has at most 65535 groups along its second and third sides.
+	narrowGrids
+	// understatedGroups: every kernel is said to take 256 threads a group, whatever it can take.
+	understatedGroups
+	// singleThreaded: calls must come one at a time, and work runs inside clFlush.
+	singleThreaded
+)
+
+func (q quirks) has(quirk quirks) bool { return q&quirk != 0 }
+
+// quirkTable matches parts of names. What a row leaves empty matches anything.
+var quirkTable = []struct {
+	platform, model string
+	kind            driver.DeviceType
+	quirks          quirks
+}{
+	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups},
+	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
+	{platform: "Oclgrind", quirks: proven | singleThreaded},
+	{model: "Mali-T628", quirks: unlistedFloat16},
+}
+
+func quirksOf(platform, model string, kind driver.DeviceType) (all quirks) {
+	for _, row := range quirkTable {
+		if strings.Contains(platform, row.platform) && strings.Contains(model, row.model) && (row.kind == "" || row.kind == kind) {
+			all |= row.quirks
+		}
+	}
+	return all
+}

@@ -1,0 +1,192 @@
+package opencl
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+)
+
+// A kernel takes a whole buffer object, so a view reaches it in one of four ways:
+//
+//   - at offset 0, as the buffer itself;
+//   - at an offset that the device's alignment divides, as a sub-buffer;
+//   - elsewhere, as a copy in a stage, which is copied back if the kernel may write it;
+//   - if such a copy would part it from another view that it overlaps, as a pointer into one copy
+//     of them all in shared virtual memory.
+
+// keptStage is the largest stage that a queue keeps for its later launches.
+const keptStage = 4 << 20
+
+// span is a range of a buffer object.
+type span struct {
+	Memory
+	size    int
+	written bool
+}
+
+func (s *span) end() int { return s.Offset + s.size }
+
+func (s *span) overlaps(other *span) bool {
+	return s.Mem == other.Mem && s.Offset < other.end() && other.Offset < s.end()
+}
+
+// binding is how one argument is passed.
+type binding struct {
+	span
+	passed  Mem
+	pointer unsafe.Pointer // passed instead, unless it is nil
+}
+
+func (b *binding) pending() bool { return b.size > 0 && b.passed == 0 && b.pointer == nil }
+
+// stage is a buffer that stands in for a span during a launch.
+type stage struct {
+	buffer *memory
+	room   int
+	holds  span
+}
+
+// binder is a queue's state for the arguments of one launch.
+type binder struct {
+	bindings   []binding
+	subBuffers []Mem
+	stages     []stage
+	staged     int // how many of the stages this launch uses
+	region     bufferRegion
+	status     Status
+}
+
+func (q *queue) bind(args []driver.Arg) error {
+	q.bindings = slices.Grow(q.bindings[:0], len(args))[:len(args)]
+	plain := true
+	for i := range args {
+		b := &q.bindings[i]
+		*b = binding{}
+		if a := &args[i]; a.Value == nil && a.Region.Size > 0 {
+			b.span = span{locate(a.Region), a.Region.Size, !a.ReadOnly}
+			plain = plain && b.Offset == 0
+		}
+	}
+	for i := 0; !plain && i < len(args); i++ {
+		if b := &q.bindings[i]; b.pending() && b.Offset%q.context.info.Alignment != 0 {
+			if err := q.bindMisaligned(b); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range q.bindings {
+		switch b := &q.bindings[i]; {
+		case !b.pending():
+		case b.Offset == 0:
+			b.passed = b.Mem
+		default:
+			q.region = bufferRegion{uintptr(b.Offset), uintptr(b.size)}
+			if b.passed = cl.CreateSubBuffer(b.Mem, 0, clBufferCreateTypeRegion, &q.region, &q.status); q.status != 0 {
+				return q.status.of("clCreateSubBuffer")
+			}
+			q.subBuffers = append(q.subBuffers, b.passed)
+		}
+	}
+	return nil
+}
+
+// cluster returns the least span that holds b and every argument linked to it by overlaps, and
+// whether they all start together.
+func (q *queue) cluster(b *binding) (whole span, oneStart bool) {
+	whole, oneStart = b.span, true
+	for before := (span{}); whole != before; {
+		before = whole
+		for i := range q.bindings {
+			if other := &q.bindings[i]; other.pending() && whole.overlaps(&other.span) {
+				start, end := min(whole.Offset, other.Offset), max(whole.end(), other.end())
+				whole = span{Memory{b.Mem, start}, end - start, whole.written || other.written}
+				oneStart = oneStart && other.Offset == b.Offset
+			}
+		}
+	}
+	return whole, oneStart
+}
+
+func (q *queue) bindMisaligned(b *binding) error {
+	whole, oneStart := q.cluster(b)
+	if !whole.written {
+		whole, oneStart = b.span, true // readers need not see each other
+	}
+	copied, err := q.stage(whole, !oneStart)
+	if err != nil {
+		return err
+	}
+	for i := range q.bindings {
+		switch other := &q.bindings[i]; {
+		case !other.pending() || !whole.overlaps(&other.span):
+		case !oneStart:
+			other.pointer = unsafe.Add(copied.virtual, other.Offset-whole.Offset)
+		case other.Offset == whole.Offset && other.size <= whole.size:
+			other.passed = copied.mem
+		}
+	}
+	return nil
+}
+
+// stage copies s to a buffer of the queue's own, in shared virtual memory if virtual is set.
+func (q *queue) stage(s span, virtual bool) (*memory, error) {
+	if virtual && !q.context.hasSVM {
+		return nil, driver.Errorf(driver.ErrUnsupported,
+			"views that overlap, and are not all read-only, must start together or at multiples of %d bytes on this device", q.context.info.Alignment)
+	}
+	spare := q.stages[q.staged:]
+	fit := slices.IndexFunc(spare, func(t stage) bool { return t.room >= s.size && (t.buffer.virtual != nil) == virtual })
+	if fit < 0 {
+		room, alloc := s.size, q.context.alloc
+		if room < keptStage {
+			room = 1 << bits.Len(uint(room-1)) // so that few sizes are ever kept
+		}
+		if virtual {
+			alloc = q.context.allocVirtual
+		}
+		buffer, err := alloc(room)
+		if err != nil {
+			return nil, err
+		}
+		q.stages = append(q.stages, stage{buffer: buffer, room: room})
+		fit, spare = len(spare), q.stages[q.staged:]
+	}
+	spare[0], spare[fit] = spare[fit], spare[0]
+	spare[0].holds = s
+	q.staged++
+	return spare[0].buffer, q.copy(Memory{Mem: spare[0].buffer.mem}, s.Memory, s.size)
+}
+
+func (q *queue) copyBack() error {
+	for _, t := range q.stages[:q.staged] {
+		if t.holds.written {
+			if err := q.copy(t.holds.Memory, Memory{Mem: t.buffer.mem}, t.holds.size); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// unbind lets go of what bind made. The runtime keeps a sub-buffer until its launch has ended.
+func (q *queue) unbind() (err error) {
+	for _, sub := range q.subBuffers {
+		err = cmp.Or(err, sub.release())
+	}
+	q.subBuffers, q.staged = q.subBuffers[:0], 0
+	return cmp.Or(err, q.dropStages(keptStage))
+}
+
+// dropStages frees the stages of more than keep bytes, once the queue has finished with them.
+func (q *queue) dropStages(keep int) (err error) {
+	q.stages = slices.DeleteFunc(q.stages, func(t stage) bool {
+		if t.room > keep {
+			err = cmp.Or(err, q.finish(), t.buffer.free())
+		}
+		return t.room > keep
+	})
+	return err
+}
