@@ -49,6 +49,7 @@ func Load(spec Spec) (path string, err error) {
 	loading.Lock()
 	defer loading.Unlock()
 	defer KeepSignals()()
+	preferCondaCXX()
 
 	var rejected []string
 	for _, candidate := range candidates(spec.Names, places) {
@@ -61,14 +62,15 @@ func Load(spec Spec) (path string, err error) {
 		}
 	}
 	sought := fmt.Sprintf("sought %s in %s", strings.Join(spec.Names, ", "), strings.Join(places, ", "))
-	hint := "set " + spec.Override + " to its path"
 	if os.Getenv(spec.Override) != "" {
-		hint = "as " + spec.Override + " says"
+		sought += "; as " + spec.Override + " says"
+	} else if spec.Override != "" {
+		sought += "; set " + spec.Override + " to its path"
 	}
 	if len(rejected) > 0 {
-		return "", driver.Errorf(spec.Missing, "%s is unusable: %s (%s; %s)", spec.Title, strings.Join(rejected, "; "), sought, hint)
+		return "", driver.Errorf(spec.Missing, "%s is unusable: %s (%s)", spec.Title, strings.Join(rejected, "; "), sought)
 	}
-	return "", driver.Errorf(spec.Missing, "%s not found (%s; %s)", spec.Title, sought, hint)
+	return "", driver.Errorf(spec.Missing, "%s not found (%s)", spec.Title, sought)
 }
 
 // errAbsent says that the system knows no library of the name.

@@ -193,3 +193,45 @@ func TestTheSystemsOwnSearchIsUsed(t *testing.T) {
 	assert.Equal(t, "libc.so.6", path)
 	assert.EqualValues(t, 3, abs(-3))
 }
+
+func TestAnInterposedLibraryServesLaterOnesAndLeavesItsName(t *testing.T) {
+	if !child.RunWith(t, func() []string {
+		return []string{"LD_LIBRARY_PATH=" + filepath.Dir(compile(t, "identity.c", filepath.Join(t.TempDir(), newer), "-DID=1", "-Wl,-soname,"+newer))}
+	}) {
+		return
+	}
+	own := compile(t, "identity.c", filepath.Join(t.TempDir(), newer), "-DID=2", "-Wl,-soname,"+newer)
+	user := compile(t, "borrower.c", filepath.Join(t.TempDir(), "libborrower.so"), own)
+	Interpose(own)
+
+	s := newSample()
+	t.Setenv("LD_LIBRARY_PATH", "") // the system's search has read it already
+	assert.Equal(t, newer, s.finds(t, 1))
+	t.Setenv(override, user)
+	s.Symbols = []Symbol{Func0(&s.id, "borrowed_id")}
+	s.finds(t, 2)
+}
+
+func TestProbe(t *testing.T) {
+	path := filepath.Join(t.TempDir(), bare)
+	assert.NoError(t, Probe(path))
+	require.NoError(t, os.WriteFile(path, []byte("not a library"), 0o600))
+	assert.Error(t, Probe(path))
+	assert.NoError(t, Probe(place(t, 1, path)))
+}
+
+func TestCondasCXXLibraryIsPreferredOnlyWhenNewest(t *testing.T) {
+	conda, other := t.TempDir(), t.TempDir()
+	t.Setenv("CONDA_PREFIX", conda)
+	t.Setenv("LD_LIBRARY_PATH", other)
+	touch := func(path ...string) string {
+		file := filepath.Join(path...)
+		require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
+		require.NoError(t, os.WriteFile(file, nil, 0o600))
+		return file
+	}
+	assert.Empty(t, newerCondaCXX())
+	assert.Equal(t, touch(conda, "lib", "libstdc++.so.6.0.999"), newerCondaCXX())
+	touch(other, "libstdc++.so.6.0.1000")
+	assert.Empty(t, newerCondaCXX())
+}

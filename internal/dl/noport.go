@@ -11,6 +11,7 @@ import (
 var errNoPort = errors.New("shared libraries cannot be loaded on " + runtime.GOOS + "/" + runtime.GOARCH)
 
 func open(string) (library, error)        { return 0, errNoPort }
+func makeGlobal(string)                   {}
 func lookup(library, string) uintptr      { return 0 }
 func unload(library) error                { return errNoPort }
 func (*frame) call()                      {}

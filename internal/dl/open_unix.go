@@ -22,6 +22,9 @@ func open(path string) (library, error) {
 	return 0, errors.New(reason)
 }
 
+// makeGlobal offers a loaded library's symbols to those that are loaded later.
+func makeGlobal(path string) { _, _ = purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL) }
+
 func lookup(l library, name string) uintptr {
 	address, _ := purego.Dlsym(uintptr(l), name) // 0 when it is absent
 	return address

@@ -19,6 +19,9 @@ func open(path string) (library, error) {
 	return library(handle), err
 }
 
+// makeGlobal does nothing here, where each import names its library.
+func makeGlobal(string) {}
+
 func lookup(l library, name string) uintptr {
 	address, _ := windows.GetProcAddress(windows.Handle(l), name) // 0 when it is absent
 	return address

@@ -24,12 +24,20 @@ func pathVariable() string {
 	return "LD_LIBRARY_PATH"
 }
 
+// CondaFolder is where the active conda environment keeps its libraries, for [Spec.Folders].
+func CondaFolder() string {
+	if runtime.GOOS == "windows" {
+		return "$CONDA_PREFIX/Library/bin"
+	}
+	return "$CONDA_PREFIX/lib"
+}
+
 // commonFolders are searched for every library, after its vendor's own.
 func commonFolders() []string {
 	if runtime.GOOS == "windows" {
-		return []string{"$CONDA_PREFIX/Library/bin"}
+		return []string{CondaFolder()}
 	}
-	return []string{"$CONDA_PREFIX/lib", "/usr/local/lib", "/usr/lib/*-linux-gnu*", "/usr/lib64", "/usr/lib"}
+	return []string{CondaFolder(), "/usr/local/lib", "/usr/lib/*-linux-gnu*", "/usr/lib64", "/usr/lib"}
 }
 
 // places lists where to look, in order. Nothing in it is relative to the working directory.
