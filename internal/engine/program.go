@@ -148,28 +148,30 @@ func (p *Program) Close() error {
 	return p.lease.annotate("Program.Close", p.lease.end())
 }
 
-type builtin struct {
-	mu     sync.Mutex
-	kernel *Kernel
+// Info returns the compiled kernel's limits.
+func (k *Kernel) Info() driver.KernelInfo { return k.info }
+
+type builtin[V any] struct {
+	mu    sync.Mutex
+	value *V
 }
 
-// Builtin returns one of the library's own kernels. It is compiled once for each key, which must
-// be comparable, and stays loaded while the device is open.
-func Builtin[K comparable](h *Handle, key K, source func() (source driver.Source, kernel string)) (*Kernel, error) {
+// Builtin returns something of the library's own, such as its compiled kernels. It is made once
+// for each key, and kept while the device is open. A failure is not kept.
+func Builtin[K comparable, V any](h *Handle, key K, build func() (*V, error)) (*V, error) {
 	entry, ok := h.d.builtins.Load(key)
 	if !ok {
-		entry, _ = h.d.builtins.LoadOrStore(key, new(builtin))
+		entry, _ = h.d.builtins.LoadOrStore(key, new(builtin[V]))
 	}
-	b := entry.(*builtin)
+	b := entry.(*builtin[V])
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.kernel != nil {
-		return b.kernel, nil
+	if b.value == nil {
+		value, err := build()
+		if err != nil {
+			return nil, err
+		}
+		b.value = value
 	}
-	text, name := source()
-	p, err := h.Compile(text)
-	if err == nil {
-		b.kernel, err = p.Kernel(name)
-	}
-	return b.kernel, err
+	return b.value, nil
 }

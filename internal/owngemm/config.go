@@ -1,0 +1,182 @@
+package owngemm
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/accel/accel/driver"
+)
+
+// Variant says which operands are copied into panels before they are multiplied.
+type Variant string
+
+// The variants.
+const (
+	Direct  Variant = "direct"
+	PackedB Variant = "packed-b"
+	Packed  Variant = "packed"
+)
+
+// Config is a kernel and its block sizes. Users' tuning files hold it as JSON.
+type Config struct {
+	Variant Variant `json:"variant"`
+	// A group has GroupRows×GroupCols×Slices threads. Each computes Rows×Cols elements of C, over
+	// one step of k in every Slices.
+	GroupRows int `json:"groupRows"`
+	GroupCols int `json:"groupCols"`
+	Slices    int `json:"slices"`
+	Rows      int `json:"rows"`
+	Cols      int `json:"cols"`
+	// Depth is the steps of k that are unrolled, and that a stage holds.
+	Depth int `json:"depth"`
+	// Width is the elements in a vector.
+	Width int `json:"width"`
+	// Stages is the buffers in shared memory. With none, threads read global memory.
+	Stages int `json:"stages"`
+	// MatrixUnits asks for NVIDIA's mma instructions. Other devices compute the same tiles without.
+	MatrixUnits bool `json:"matrixUnits,omitempty"`
+}
+
+func (c Config) String() string {
+	text := fmt.Sprintf("%s group=%dx%dx%d thread=%dx%d depth=%d width=%d stages=%d",
+		c.Variant, c.GroupRows, c.GroupCols, c.Slices, c.Rows, c.Cols, c.Depth, c.Width, c.Stages)
+	if c.MatrixUnits {
+		text += " mma"
+	}
+	return text
+}
+
+// chunk is the bytes in a kernel's widest access to packed or shared memory.
+const chunk = 16
+
+func (c Config) threads() int { return c.GroupRows * c.GroupCols * c.Slices }
+func (c Config) staged() bool { return c.Stages > 0 }
+
+// sides is a size along the rows of C and one along its columns.
+type sides struct{ rows, cols int }
+
+// tile is a group's part of C.
+func (c Config) tile() sides { return sides{c.GroupRows * c.Rows, c.GroupCols * c.Cols} }
+
+// panel is the rows of A and the columns of B that are read together, and so packed together.
+func (c Config) panel() sides {
+	if c.staged() {
+		return c.tile()
+	}
+	return sides{c.Rows, c.Cols}
+}
+
+// team and runs give the interleaving of a staged kernel's threads; see kernels/fragments.h.
+func (c Config) team() sides {
+	if c.MatrixUnits {
+		return sides{8, 4}
+	}
+	return sides{min(c.GroupRows, 4), min(c.GroupCols, 8)}
+}
+
+func (c Config) runs(t Types) sides {
+	switch {
+	case !c.MatrixUnits:
+		return sides{min(c.Rows, c.Width), c.Width}
+	case t.In == driver.Float64:
+		return sides{2, 4}
+	}
+	return sides{1, 2}
+}
+
+// padding is the elements added to each step of a stage, against conflicts between banks.
+func (c Config) padding(t Types) sides {
+	pad := max(chunk/t.In.Size(), c.runs(t).cols)
+	switch {
+	case c.MatrixUnits || c.Variant == Direct:
+		return sides{pad, pad}
+	case c.Variant == PackedB:
+		return sides{pad, 0}
+	}
+	return sides{}
+}
+
+func (c Config) sharedBytes(t Types) int {
+	tile, pad := c.tile(), c.padding(t)
+	if c.Slices > 1 {
+		return tile.rows * tile.cols * (c.Slices | 1) * t.sum().Size()
+	}
+	return c.Stages * c.Depth * (tile.rows + pad.rows + tile.cols + pad.cols) * t.In.Size()
+}
+
+// Check gives ErrInvalidArgument unless c describes a kernel for these types, and ErrUnsupported
+// unless that fits the device. The compiled kernel may have tighter limits still.
+func (c Config) Check(info *driver.Info, t Types) error {
+	if rule := c.brokenRule(t); rule != "" {
+		return driver.ArgErrorf("config", "%s", rule)
+	}
+	if most := min(info.Limits.GroupThreads, info.Limits.GroupShape[0]); c.threads() > most {
+		return driver.Errorf(driver.ErrUnsupported, "its groups have %d threads, and the device takes %d", c.threads(), most)
+	}
+	if need := c.sharedBytes(t); need > info.Limits.SharedMemory || need > maxSharedBytes {
+		return driver.Errorf(driver.ErrUnsupported, "it needs %d bytes of shared memory, and can have %d", need, min(info.Limits.SharedMemory, maxSharedBytes))
+	}
+	return nil
+}
+
+const (
+	// maxSharedBytes is the most that NVIDIA lets a kernel declare, whatever the device has.
+	maxSharedBytes = 48 << 10
+	// These keep compile times short, and a group's registers within a processor's stack.
+	maxThreadSums, maxGroupSums, maxUnrolled = 256, 1 << 15, 4096
+)
+
+func (c Config) brokenRule(t Types) string {
+	for _, f := range []struct {
+		name        string
+		value, most int
+		anyNumber   bool
+	}{
+		{"groupRows", c.GroupRows, 256, false}, {"groupCols", c.GroupCols, 256, false}, {"slices", c.Slices, 256, false},
+		{"rows", c.Rows, 16, !c.staged()}, {"cols", c.Cols, 64, !c.staged()}, {"depth", c.Depth, 64, false}, {"width", c.Width, 16, false},
+	} {
+		if f.value < 1 || f.value > f.most {
+			return fmt.Sprintf("%s is %d, not from 1 to %d", f.name, f.value, f.most)
+		}
+		if !f.anyNumber && bits.OnesCount(uint(f.value)) != 1 {
+			return fmt.Sprintf("%s is %d, not a power of two", f.name, f.value)
+		}
+	}
+	sums := c.Rows * c.Cols
+	switch {
+	case c.Variant != Direct && c.Variant != PackedB && c.Variant != Packed:
+		return fmt.Sprintf("variant is %q, not %s, %s or %s", c.Variant, Direct, PackedB, Packed)
+	case c.Stages < 0 || c.Stages == 1 || c.Stages > 6:
+		return fmt.Sprintf("stages is %d, not 0 or from 2 to 6", c.Stages)
+	case c.Cols%c.Width != 0:
+		return "cols is not a multiple of width"
+	case c.threads() > 1024 || sums > maxThreadSums || c.threads()*sums > maxGroupSums || sums*c.Depth > maxUnrolled:
+		return "its blocks are too large"
+	case c.staged():
+		return c.brokenStagingRule(t)
+	case c.MatrixUnits:
+		return "matrixUnits needs stages"
+	}
+	return ""
+}
+
+func (c Config) brokenStagingRule(t Types) string {
+	tile, size := c.tile(), t.In.Size()
+	narrow, wide := min(tile.rows, tile.cols), max(tile.rows, tile.cols)
+	switch {
+	case c.Slices != 1:
+		return "slices and stages exclude each other"
+	case c.Depth < 2 || c.Width*t.sum().Size() > chunk:
+		return "stages need a depth of 2 or more, and vectors of at most 16 bytes"
+	case narrow*size < chunk || c.threads() < wide*size/chunk,
+		c.Variant != Packed && (c.threads() < max(wide, c.Depth) || c.threads() > c.Depth*narrow):
+		return "its threads cannot share the loading of a stage evenly"
+	case !c.MatrixUnits:
+		return ""
+	case size != 8 && size != 2:
+		return "matrixUnits is for float64 and the 16-bit floats"
+	case c.GroupRows < 8 || c.GroupCols < 4 || c.Rows < 2 || c.Cols < 4 || c.Depth*size < 64:
+		return "its blocks are too small for matrixUnits"
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+// What differs between OpenCL C 1.2, CUDA C and HIP. No toolkit's header is needed.
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define UNROLL _Pragma("unroll")
+#define UNROLL_BY_(text) _Pragma(#text)
+#define UNROLL_BY(n) UNROLL_BY_(unroll n)
+
+#if OPENCL
+
+#define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define SHARED __local
+#define DECLARE_SHARED __local
+#define RESTRICT restrict
+#define THREAD ((int)get_local_id(0))
+#define GROUP get_group_id(0)
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define BITS_OF as_uint
+#define FLOAT_OF as_float
+#define SHARED_ADDRESS(pointer) ((unsigned)(size_t)(pointer))
+typedef long index_t;
+
+#define VECTOR(type, n) JOIN(VECTOR_, n)(type)
+#define VECTOR_1(type) type
+#define VECTOR_2(type) type##2
+#define VECTOR_4(type) type##4
+#define VECTOR_8(type) type##8
+#define VECTOR_16(type) type##16
+#define BLOCK(type, n) VECTOR(type, n)
+#define INT8 char
+#define UINT16 ushort
+#define UINT32 uint
+
+#else
+
+#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define SHARED
+#define DECLARE_SHARED __shared__
+#define RESTRICT __restrict__
+#define THREAD ((int)threadIdx.x)
+#define GROUP blockIdx.x
+#define BARRIER() __syncthreads()
+#define BITS_OF __float_as_uint
+#define FLOAT_OF __uint_as_float
+#define SHARED_ADDRESS(pointer) ((unsigned)__cvta_generic_to_shared(pointer))
+typedef long long index_t;
+
+#ifdef __CUDACC_RTC__
+#define ALIGNED(n) __align__(n)
+#else
+#define ALIGNED(n) __attribute__((aligned(n)))
+#endif
+#define BLOCK(type, n) struct ALIGNED(sizeof(type) * n) { type at[n]; }
+#define INT8 signed char
+#define UINT16 unsigned short
+#define UINT32 unsigned
+
+// A plain C compiler that stands in for NVRTC has no PTX.
+#if defined(__CUDA_ARCH__) && defined(__cplusplus)
+#define PTX (__CUDA_ARCH__ / 10)
+#endif
+
+#endif
+
+// PTX is the compute capability where inline PTX may be used, and otherwise 0.
+#ifndef PTX
+#define PTX 0
+#endif
+
+// RUN is n aligned neighbours, which move in one access as "whole".
+#define RUN(type, n) union { BLOCK(type, n) whole; type at[n]; }

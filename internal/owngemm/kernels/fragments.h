@@ -1,0 +1,118 @@
+// How a thread of the staged product multiplies what is in shared memory.
+//
+// Threads form teams of TEAM_ROWS×TEAM_COLS. A thread's rows come in runs of ROW_RUN, interleaved
+// with those of its team, and so do its columns. A fragment holds its operands for STEP steps of k.
+
+#define TEAM_THREADS (TEAM_ROWS * TEAM_COLS)
+#define ROW_OF(i) ((i) / ROW_RUN * TEAM_ROWS * ROW_RUN + (i) % ROW_RUN)
+#define COL_OF(j) ((j) / COL_RUN * TEAM_COLS * COL_RUN + (j) % COL_RUN)
+#define A_PITCH (TILE_ROWS + A_PAD)
+#define B_PITCH (TILE_COLS + B_PAD)
+
+typedef struct {
+    int lane;               // in the team
+    int team_row, team_col; // the team's first, in the tile
+    int row, col;           // the thread's first, in the tile
+} seat_t;
+
+FUNCTION seat_t take_seat(int thread) {
+    seat_t s;
+    s.lane = thread % TEAM_THREADS;
+    s.team_row = thread / TEAM_THREADS / (GROUP_COLS / TEAM_COLS) * TEAM_ROWS * ROWS;
+    s.team_col = thread / TEAM_THREADS % (GROUP_COLS / TEAM_COLS) * TEAM_COLS * COLS;
+    s.row = s.team_row + s.lane / TEAM_COLS * ROW_RUN;
+    s.col = s.team_col + s.lane % TEAM_COLS * COL_RUN;
+    return s;
+}
+
+#if MATRIX_UNITS && PTX >= 80 && IN_BYTES == 8
+
+// A team is a warp. Which rows and columns make up an mma's operands is ours to choose, so each
+// thread takes two neighbours in one load.
+#define STEP 4
+typedef RUN(double, 2) pair_t;
+typedef struct { pair_t a[ROWS / 2], b[COLS / 4]; } fragment_t;
+
+FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
+    as += s.lane % 4 * A_PITCH + s.team_row + s.lane / 4 * 2;
+    bs += s.lane % 4 * B_PITCH + s.team_col + s.lane / 4 * 2;
+    UNROLL for (int i = 0; i < ROWS / 2; i++) f->a[i].whole = ((SHARED const pair_t *)(as + 16 * i))->whole;
+    UNROLL for (int j = 0; j < COLS / 4; j++) f->b[j].whole = ((SHARED const pair_t *)(bs + 16 * j))->whole;
+}
+
+FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
+    UNROLL for (int i = 0; i < ROWS; i += 2)
+        UNROLL for (int n = 0; n < COLS / 2; n++) {
+            const int j = n / 2 * 4 + n % 2;
+#if PTX >= 90
+            asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                : "+d"(sums[i][j]), "+d"(sums[i][j + 2]), "+d"(sums[i + 1][j]), "+d"(sums[i + 1][j + 2])
+                : "d"(f->a[i / 2].at[0]), "d"(f->a[i / 2].at[1]), "d"(f->b[n / 2].at[n % 2]));
+#else
+            UNROLL for (int e = 0; e < 2; e++)
+                asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                    : "+d"(sums[i + e][j]), "+d"(sums[i + e][j + 2])
+                    : "d"(f->a[i / 2].at[e]), "d"(f->b[n / 2].at[n % 2]));
+#endif
+        }
+}
+
+#elif MATRIX_UNITS && PTX >= 80 && IN_BYTES == 2
+
+#define STEP 16
+#define ptx_float16 "f16.f16"
+#define ptx_bfloat16 "bf16.bf16"
+typedef struct { unsigned a[ROWS / 2][4], b[COLS / 4][4]; } fragment_t;
+
+// Loads four 8×8 matrices, transposed. Each lane names one of their 32 stored rows.
+FUNCTION void load_matrices(unsigned to[4], SHARED const in_t *from) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(SHARED_ADDRESS(from)) : "memory");
+}
+
+FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
+    as += (s.lane / 16 * 8 + s.lane % 8) * A_PITCH + s.team_row + (s.lane & 8);
+    bs += s.lane % 16 * B_PITCH + s.team_col + s.lane / 16 * 8;
+    UNROLL for (int i = 0; i < ROWS / 2; i++) load_matrices(f->a[i], as + 16 * i);
+    UNROLL for (int j = 0; j < COLS / 4; j++) load_matrices(f->b[j], bs + 16 * j);
+}
+
+FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
+    UNROLL for (int i = 0; i < ROWS; i += 2)
+        UNROLL for (int j = 0; j < COLS; j += 2)
+            asm("mma.sync.aligned.m16n8k16.row.col.f32." JOIN(ptx_, IN) ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                : "+f"(sums[i][j]), "+f"(sums[i][j + 1]), "+f"(sums[i + 1][j]), "+f"(sums[i + 1][j + 1])
+                : "r"(f->a[i / 2][0]), "r"(f->a[i / 2][1]), "r"(f->a[i / 2][2]), "r"(f->a[i / 2][3]),
+                  "r"(f->b[j / 4][j % 4]), "r"(f->b[j / 4][j % 4 + 1]));
+}
+
+#else
+
+#define STEP 1
+typedef RUN(IN_T, ROW_RUN) row_run_t;
+typedef RUN(IN_T, COL_RUN) col_run_t;
+typedef struct { sum_t a[ROWS], b[COLS]; } fragment_t;
+
+FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
+    UNROLL for (int i = 0; i < ROWS; i += ROW_RUN) {
+        row_run_t run;
+        run.whole = ((SHARED const row_run_t *)(as + s.row + ROW_OF(i)))->whole;
+        UNROLL for (int e = 0; e < ROW_RUN; e++) f->a[i + e] = WIDEN(run.at[e]);
+    }
+    UNROLL for (int j = 0; j < COLS; j += COL_RUN) {
+        col_run_t run;
+        run.whole = ((SHARED const col_run_t *)(bs + s.col + COL_OF(j)))->whole;
+        UNROLL for (int e = 0; e < COL_RUN; e++) f->b[j + e] = WIDEN(run.at[e]);
+    }
+}
+
+// Going to and fro lets each product reuse a register of the one before.
+FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
+    UNROLL for (int i = 0; i < ROWS; i++)
+        UNROLL for (int n = 0; n < COLS; n++) {
+            const int j = i % 2 ? COLS - 1 - n : n;
+            sums[i][j] += f->a[i] * f->b[j];
+        }
+}
+
+#endif

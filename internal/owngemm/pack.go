@@ -1,0 +1,205 @@
+package owngemm
+
+import (
+	"math"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
+)
+
+// errNoRoom means that nothing was submitted, for want of scratch memory.
+var errNoRoom = driver.Errorf(driver.ErrOutOfMemory, "there is no room to pack the operands")
+
+// scratchLimit is the most bytes that one operand is packed into. A larger one is taken in parts.
+func scratchLimit(info *driver.Info) int {
+	return int(min(256<<20, info.Memory/32, info.Limits.Allocation/2))
+}
+
+// panels is the packed form of an operand, with its lines and k padded.
+type panels struct{ count, lines, depth, element int }
+
+func (c Config) panelsOf(t Types, lines, width, k int) panels {
+	unit := 1
+	if c.staged() {
+		unit = c.Depth
+	}
+	return panels{ceilDiv(lines, width), width, ceilDiv(k, unit) * unit, t.In.Size()}
+}
+
+// within drops panels until the rest fit in limit bytes.
+func (s panels) within(limit int) panels {
+	if most := limit / s.element / s.lines / s.depth; s.count > most {
+		s.count = min(most, ceilDiv(s.count, ceilDiv(s.count, max(most, 1)))) // in equal parts
+	}
+	return s
+}
+
+// size is a multiple of a cache line, so that what follows is aligned too.
+func (s panels) size() int { return ceilDiv(s.count*s.lines*s.depth*s.element, 128) * 128 }
+
+// operand describes so many lines packed in data.
+func (s panels) operand(data engine.View, lines int) operand {
+	whole, offset := data.FromStart()
+	return operand{whole, offset / s.element, lines, 1, s.lines, s.lines, s.lines * s.depth}
+}
+
+// packInto copies x's operands to a and b, which share an allocation. One with no lines is left out.
+func (p *program) packInto(h *engine.Handle, x product, a, b operand, depth int) error {
+	threads := func(to operand) int {
+		if to.lines == 0 {
+			return 0
+		}
+		pieces := ceilDiv(to.lines, to.panelLines) * ceilDiv(depth, packDepth)
+		if p.staged() {
+			return pieces * to.panelLines
+		}
+		return pieces
+	}
+	// An operand that is left out still needs a buffer.
+	to := b.data
+	if a.lines == 0 {
+		x.a = x.b
+	} else if b.lines == 0 {
+		x.b, to = operand{data: x.a.data}, a.data
+	}
+	number := func(n int) engine.Arg { return engine.Value(int64(n)) }
+	return launch(h, p.pack, ceilDiv(threads(a)+threads(b), p.packThreads()), p.packThreads(), engine.Arg{}, x.arg(),
+		number(depth), number(threads(a)), number(a.start), number(b.start), x.a.data.ReadOnly(), x.b.data.ReadOnly(), to.ReadWrite())
+}
+
+// run packs what the variant calls for and is not packed yet, and multiplies.
+func (p *program) run(h *engine.Handle, x *product, limit int) error {
+	packsA, packsB := p.Variant == Packed, p.Variant != Direct && x.b.panelLines == 0
+	if x.k == 0 || !packsA && !packsB {
+		return p.multiply(h, x)
+	}
+	var as, bs panels
+	step := sides{x.a.lines, x.b.lines}
+	if packsA {
+		as = p.panelsOf(p.types, x.a.lines, p.panel().rows, x.k).within(limit)
+		step.rows = as.count * as.lines
+	}
+	if packsB {
+		bs = p.panelsOf(p.types, x.b.lines, p.panel().cols, x.k).within(limit)
+		step.cols = bs.count * bs.lines
+	}
+	if step.rows == 0 || step.cols == 0 {
+		return errNoRoom
+	}
+	lent := false
+	err := h.WithScratch(as.size()+bs.size(), func(scratch engine.View) error {
+		lent = true
+		for col := 0; col < x.b.lines; col += step.cols {
+			for row := 0; row < x.a.lines; row += step.rows {
+				part := *x
+				part.a, part.b = x.a.part(row, step.rows), x.b.part(col, step.cols)
+				part.cStart += row*x.rowStep + col*x.colStep
+				source := part
+				var a, b operand // what is to be packed now
+				if packsA {
+					part.a = as.operand(scratch.Sub(0, as.size()), part.a.lines)
+					a = part.a
+				}
+				if packsB {
+					if part.b = bs.operand(scratch.Sub(as.size(), bs.size()), part.b.lines); row == 0 {
+						b = part.b
+					}
+				}
+				if err := p.packInto(h, source, a, b, max(as.depth, bs.depth)); err != nil {
+					return err
+				}
+				if err := p.multiply(h, &part); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if !lent && driver.StatusOf(err) == driver.ErrOutOfMemory {
+		return errNoRoom
+	}
+	return err
+}
+
+// Packing is the form in which a constant k×n matrix B is kept for one device.
+type Packing struct {
+	in     driver.ElementType
+	config Config
+	panels panels
+	k, n   int
+}
+
+// PlanPacking returns the form for a k×n matrix with elements of type in. k and n are positive.
+func PlanPacking(h *engine.Handle, in driver.ElementType, k, n int) (Packing, error) {
+	t := packingTypes(in)
+	p, err := choose(h, need{t, Medium, onlyPacking}, nil)
+	if err != nil {
+		return Packing{}, err
+	}
+	s := p.panelsOf(t, n, p.panel().cols, k)
+	if s.count > (math.MaxInt-128)/s.element/s.lines/s.depth {
+		return Packing{}, driver.Errorf(driver.ErrOutOfMemory, "%d×%d elements are too many to pack", k, n)
+	}
+	return Packing{in, p.Config, s, k, n}, nil
+}
+
+// packingTypes returns the pair whose program packs elements of type in.
+func packingTypes(in driver.ElementType) Types {
+	if in == driver.Int8 {
+		return Types{in, driver.Int32}
+	}
+	return Types{in, in}
+}
+
+// Size returns the bytes that the packed matrix takes.
+func (s Packing) Size() int { return s.panels.size() }
+
+// Pack copies the matrix in src, whose stride and transposition b gives, to dst. dst must be the
+// whole of an allocation of Size bytes.
+func (s Packing) Pack(h *engine.Handle, dst, src engine.View, b driver.Matrix) error {
+	p, err := load(h, packingTypes(s.in), s.config)
+	if err != nil {
+		return err
+	}
+	x := product{k: s.k, b: newOperand(src, s.in, s.n, b.Stride, b.Transposed)}
+	return p.packInto(h, x, operand{}, s.panels.operand(dst, s.n), s.panels.depth)
+}
+
+// Run is the package's [Run] for a B that Pack has filled. That is o.B, or o.A if o.Swapped, and
+// its stride and transposition in g are ignored.
+func (s Packing) Run(h *engine.Handle, g *driver.Gemm, o *engine.Operands) error {
+	t, x, packed := Types{g.In, g.Out}, newProduct(g, o), o.B
+	if o.Swapped {
+		x.transpose()
+		packed = o.A
+	}
+	x.b = s.panels.operand(packed, s.n)
+	p, err := choose(h, need{t, ClassOf(x.a.lines, s.n, x.k), anyVariant}, nil)
+	if err == nil && !s.suits(p.Config, t) {
+		p, err = load(h, t, s.config)
+	}
+	if err != nil {
+		return err
+	}
+	if err := p.run(h, &x, scratchLimit(&h.DeviceOf().Info)); err != errNoRoom { //nolint:errorlint // never wrapped
+		return err
+	}
+	if p, err = load(h, t, s.lastResort()); err != nil {
+		return err
+	}
+	return p.multiply(h, &x)
+}
+
+// suits reports whether a configuration can read this form.
+func (s Packing) suits(c Config, t Types) bool {
+	if c.Variant == Direct {
+		return s.panels.lines%c.panel().cols == 0
+	}
+	return c.panelsOf(t, s.n, c.panel().cols, s.k) == s.panels
+}
+
+// lastResort is a configuration that reads this form without scratch memory.
+func (s Packing) lastResort() Config {
+	cols := min(s.panels.lines&-s.panels.lines, 4)
+	return unstaged(Direct, 1, min(s.config.threads(), 64), 4, cols, 2, cols)
+}

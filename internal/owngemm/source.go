@@ -1,0 +1,113 @@
+package owngemm
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/accel/accel/driver"
+)
+
+var (
+	//go:embed kernels/dialect.h
+	dialectText string
+	//go:embed kernels/elements.h
+	elementsText string
+	//go:embed kernels/operands.h
+	operandsText string
+	//go:embed kernels/unstaged.h
+	unstagedText string
+	//go:embed kernels/fragments.h
+	fragmentsText string
+	//go:embed kernels/staged.h
+	stagedText string
+)
+
+// packDepth is the steps of k that one thread packs.
+const packDepth = 8
+
+// packThreads is the threads in a group of the packing kernel, which fit wherever the product's do.
+func (c Config) packThreads() int { return c.threads() }
+
+// source returns the program for a configuration that has passed Check.
+func (c Config) source(info *driver.Info, t Types) driver.Source {
+	var text strings.Builder
+	define := func(name string, value any) {
+		if on, ok := value.(bool); ok {
+			value = map[bool]int{true: 1}[on]
+		}
+		fmt.Fprintf(&text, "#define %s %v\n", name, value)
+	}
+	defineSides := func(rows, cols string, s sides) {
+		define(rows, s.rows)
+		define(cols, s.cols)
+	}
+	define("OPENCL", info.Language == driver.OpenCLC)
+	// NVIDIA's OpenCL compiler takes inline PTX, but has no macro that names the GPU.
+	if capability := computeCapability(info.Arch); capability > 0 && info.Language == driver.OpenCLC {
+		define("PTX", capability)
+	}
+	define("IN", t.In)
+	define("OUT", t.Out)
+	define("SUM", t.sum())
+	define("IN_BYTES", t.In.Size())
+	define("PACKED_A", c.Variant == Packed)
+	define("PACKED_B", c.Variant != Direct)
+	define("PACK_DEPTH", packDepth)
+	define("PACK_THREADS", c.packThreads())
+	defineSides("PANEL_ROWS", "PANEL_COLS", c.panel())
+	defineSides("GROUP_ROWS", "GROUP_COLS", sides{c.GroupRows, c.GroupCols})
+	defineSides("ROWS", "COLS", sides{c.Rows, c.Cols})
+	define("SLICES", c.Slices)
+	define("DEPTH", c.Depth)
+	define("WIDTH", c.Width)
+	define("STAGES", c.Stages)
+	product := unstagedText
+	if c.staged() {
+		define("MATRIX_UNITS", c.MatrixUnits)
+		defineSides("TEAM_ROWS", "TEAM_COLS", c.team())
+		defineSides("ROW_RUN", "COL_RUN", c.runs(t))
+		defineSides("A_PAD", "B_PAD", c.padding(t))
+		product = fragmentsText + stagedText
+	}
+	text.WriteString(dialectText + elementsText + operandsText + product)
+	return driver.Source{Name: fmt.Sprintf("gemm_%v_%v_%s", t.In, t.Out, c.Variant), Text: text.String()}
+}
+
+// computeCapability returns 90 for sm_90, and 0 for what is not NVIDIA's.
+func computeCapability(arch string) int {
+	digits, ok := strings.CutPrefix(arch, "sm_")
+	if capability, err := strconv.Atoi(digits); ok && err == nil {
+		return capability
+	}
+	return 0
+}
+
+// Sources returns the program of every configuration in the tables that a device with this
+// language can be given, for each pair of types. Each has a kernel named gemm.
+func Sources(language driver.Language) []driver.Source {
+	var sources []driver.Source
+	for _, t := range Pairs() {
+		for _, c := range tabled(t, scopesOfLanguage(language)) {
+			sources = append(sources, c.source(&driver.Info{Language: language}, t))
+		}
+	}
+	return sources
+}
+
+// tabled returns the distinct configurations for t in the given scopes.
+func tabled(t Types, scopes []string) []Config {
+	var configs []Config
+	for _, scope := range scopes {
+		for _, class := range Classes() {
+			for _, e := range entriesFor(scope, t, class) {
+				if !slices.Contains(configs, e.config) {
+					configs = append(configs, e.config)
+				}
+			}
+		}
+	}
+	return configs
+}
