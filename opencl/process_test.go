@@ -1,0 +1,79 @@
+//go:build linux && (opencl || !(cpu || cuda || rocm || sycl || cnnl || ascend))
+
+package opencl_test
+
+import (
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/internal/child"
+	"github.com/accel/accel/internal/dl"
+	"github.com/accel/accel/opencl"
+)
+
+func checkOnlyOpenCLIsMissing(t *testing.T, reason string) {
+	_, err := accel.Open("opencl")
+	assert.ErrorIs(t, err, accel.ErrNoDevice)
+	assert.ErrorContains(t, err, reason)
+	assert.NotEmpty(t, accel.Devices())
+}
+
+func TestNoLoader(t *testing.T) {
+	if child.Run(t, "ACCEL_OPENCL_LIBRARY="+filepath.Join(t.TempDir(), "absent.so")) {
+		checkOnlyOpenCLIsMissing(t, "ACCEL_OPENCL_LIBRARY")
+	}
+}
+
+func TestNoPlatform(t *testing.T) {
+	if !child.Run(t, "ACCEL_OPENCL_LIBRARY=", "OCL_ICD_FILENAMES=", "OCL_ICD_VENDORS="+t.TempDir()) {
+		return
+	}
+	if err := (opencl.Backend{}).Libraries()[0].Err; err != nil {
+		t.Skip(err)
+	}
+	checkOnlyOpenCLIsMissing(t, "CL_PLATFORM_NOT_FOUND_KHR")
+}
+
+// handlers returns the address of each standard signal's handler.
+func handlers(t *testing.T) (all [32]uintptr) {
+	var sigaction func(number int32, set, old *[64]uintptr) int32
+	_, err := dl.Load(dl.Spec{Title: "libc", Names: []string{"libc.so.6"}, Symbols: []dl.Symbol{dl.Func3(&sigaction, "sigaction")}})
+	if err != nil {
+		t.Skip(err)
+	}
+	for number := range all {
+		var action [64]uintptr
+		sigaction(int32(number), nil, &action)
+		all[number] = action[0]
+	}
+	return all
+}
+
+func TestSignalsSurviveTheRuntime(t *testing.T) {
+	// With its cache empty, PoCL runs every part of LLVM.
+	if !child.Run(t, "POCL_CACHE_DIR="+t.TempDir()) {
+		return
+	}
+	received := make(chan os.Signal, 1)
+	signal.Notify(received, syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1)
+	before := handlers(t)
+	onEachDevice(t, func(r rig) {
+		out := r.upload(0)
+		require.NoError(r, r.kernel(r.compile(`__kernel void k(__global int *out) { *out = 1; }`)).Launch(r.h, accel.Threads(1), out.Arg()))
+		assert.Equal(r, []int32{1}, r.download(out))
+	})
+	require.Equal(t, before, handlers(t))
+	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1} {
+		require.NoError(t, syscall.Kill(os.Getpid(), sent))
+		assert.Equal(t, sent, <-received)
+	}
+	var nowhere *int
+	assert.Panics(t, func() { *nowhere = 1 })
+}
