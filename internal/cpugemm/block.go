@@ -18,9 +18,10 @@ const (
 
 // A workspace is one thread's memory.
 type workspace struct {
-	strip      strip
-	packing    packing
-	a, b, sums scratch
+	strip         strip
+	dots          dots
+	packing       packing
+	a, b, c, sums scratch
 }
 
 type scratch []byte
@@ -39,7 +40,26 @@ func (s *scratch) matrix(rows, cols, size int) operand {
 }
 
 func (w *workspace) compute(p *problem, b block) {
-	c := p.c.from(b.top, b.left)
+	if c := p.c.from(b.top, b.left); c.transposed {
+		w.computeTransposed(p, b, c)
+	} else {
+		w.computeInto(p, b, c)
+	}
+	w.strip, w.dots, w.packing = strip{}, dots{}, packing{} // they point into the caller's slices
+}
+
+// computeTransposed works on a copy of the block, since the kernels write whole rows.
+func (w *workspace) computeTransposed(p *problem, b block, c operand) {
+	rows, mover := w.c.matrix(b.rows, b.cols, c.size), p.set.mover(c.size)
+	if p.beta != 0 {
+		mover.pack(&w.packing, onePanel(rows, b.cols), c, b.rows, b.cols)
+	}
+	w.computeInto(p, b, rows)
+	c.transposed, rows.transposed = false, true
+	mover.pack(&w.packing, onePanel(c, b.rows), rows, b.cols, b.rows)
+}
+
+func (w *workspace) computeInto(p *problem, b block, c operand) {
 	switch p.out {
 	case driver.Float16, driver.BFloat16:
 		w.computeRounded(p, b, c)
@@ -48,7 +68,6 @@ func (w *workspace) compute(p *problem, b block) {
 	default:
 		w.accumulate(p, b, 0, p.k, p.alpha, p.beta, c)
 	}
-	w.strip, w.packing = strip{}, packing{} // they point into the caller's slices
 }
 
 // computeRounded works on a float32 copy of the block, so that it is rounded only once.
@@ -93,37 +112,61 @@ func (w *workspace) accumulate(p *problem, b block, start, end int, alpha, beta 
 		s.panelStep = p.set.panelBytes
 		w.runStrips(p, c, c, b.rows)
 	}
-	for l := start; l < end; l += p.depth {
-		s.depth = min(p.depth, end-l)
-		w.prepareB(p, p.b.from(l, b.left))
-		a := p.a.from(b.top, l)
-		if p.packsA {
+	for l := start; l < end; l += s.depth {
+		s.depth = min(p.depth-l%p.depth, end-l)
+		switch a := p.a.from(b.top, l); {
+		case p.usesDots && p.in == driver.Float64:
+			runDots[float64](w, p, a, p.b.from(l, b.left), c, p.set.dot64)
+		case p.usesDots:
+			runDots[float32](w, p, a, p.b.from(l, b.left), c, p.set.dot32)
+		case p.packsA:
+			w.prepareB(p, l, b.left)
 			packed := w.a.matrix(packedRows, s.depth, p.sumSize)
 			for row := 0; row < b.rows; row += packedRows {
 				rows := min(packedRows, b.rows-row)
 				w.widen(p, onePanel(packed, s.depth), a.from(row, 0), rows, s.depth)
 				w.runStrips(p, packed, c.from(row, 0), rows)
 			}
-		} else {
+		default:
+			w.prepareB(p, l, b.left)
 			w.runStrips(p, a, c, b.rows)
 		}
 		s.beta = 1
 	}
 }
 
-// prepareB points the strip at a slice of B, which it packs if the plan says so.
-func (w *workspace) prepareB(p *problem, b operand) {
+// prepareB points the strip at the slice of B that starts at a row and column, which it packs if
+// the plan says so and Pack has not.
+func (w *workspace) prepareB(p *problem, row, col int) {
 	const prefetchBytes = 512
 	s, panelBytes := &w.strip, p.set.panelBytes
 	if !p.packsB {
-		s.b, s.bStride, s.panelStep, s.bAhead = b.first, b.stride, panelBytes, 2*panelBytes
+		s.b, s.bStride, s.panelStep, s.bAhead = p.b.from(row, col).first, p.b.stride, panelBytes, 2*panelBytes
 		return
 	}
-	step := s.depth*panelBytes + cacheLine // or a row's parts would share one set of the cache
-	first := w.b.take(ceilDiv(s.cols, p.panelCols) * step)
-	packed := operand{first: first, stride: panelBytes, size: p.sumSize}
-	w.widen(p, panels{packed, p.panelCols, step}, b, s.depth, s.cols)
-	s.b, s.bStride, s.panelStep, s.bAhead = first, panelBytes, step, max(prefetchBytes, 4*panelBytes)
+	var packed panels
+	switch {
+	case !p.isPrepacked():
+		packed = w.panelsOfB(p)
+		w.widen(p, packed, p.b.from(row, col), s.depth, s.cols)
+	case p.b.size == p.sumSize:
+		packed = p.prepacked.from(p.b, row, col)
+	default:
+		packed = w.panelsOfB(p)
+		narrow := p.prepacked.from(p.b, row, col)
+		for i := range ceilDiv(s.cols, p.panelCols) {
+			length := s.depth * p.panelCols // a panel's rows adjoin, and convert as one
+			w.widen(p, onePanel(packed.panel(i), length), narrow.panel(i), 1, length)
+		}
+	}
+	s.b, s.bStride, s.panelStep, s.bAhead = packed.first, panelBytes, packed.step, max(prefetchBytes, 4*panelBytes)
+}
+
+// panelsOfB returns room for the strip's slice of B.
+func (w *workspace) panelsOfB(p *problem) panels {
+	step := panelStep(w.strip.depth, p.set.panelBytes)
+	first := w.b.take(ceilDiv(w.strip.cols, p.panelCols) * step)
+	return panels{operand{first: first, stride: p.set.panelBytes, size: p.sumSize}, p.panelCols, step}
 }
 
 func (w *workspace) widen(p *problem, dst panels, src operand, rows, cols int) {

@@ -3,7 +3,8 @@
 // C is cut into blocks, and threads take one block at a time and share nothing. For each slice
 // of k, a thread packs its part of B into panels that stay in the second cache, and runs strips
 // of a few rows of A across them. The kernels take strides and handle their own edges, so nothing
-// is padded, and an operand is read where it lies when packing would not pay.
+// is padded, and an operand is read where it lies when packing would not pay. A single row or
+// column whose partner runs along k is computed as dot products.
 package cpugemm
 
 import (
@@ -42,22 +43,24 @@ type Matrix[T Element] struct {
 // Product describes C = Alpha·A·B + Beta·C, where A is M×K and B is K×N.
 //
 // In and Out are one floating-point type, a 16-bit float and float32, or int8 and int32.
-// C overlaps neither A nor B, and is not transposed. It is not read when Beta is zero, nor are
-// A and B when Alpha is.
+// C overlaps neither A nor B. It is not read when Beta is zero, nor are A and B when Alpha is.
 type Product[In, Out Element] struct {
 	M, N, K     int
 	Alpha, Beta float64
 	A, B        Matrix[In]
 	C           Matrix[Out]
+	PackedB     bool // B.Data is what Pack stored, and B's other fields mean nothing
 }
 
 // Compute stores the product in C. The result depends on the level and the processor's kernels,
 // but not on the number of threads. It panics if a slice is too short for its matrix.
 func (p *Product[In, Out]) Compute(level Level) {
-	switch level {
-	case Reference:
+	switch {
+	case level == Reference:
 		p.reference()
-	case Portable:
+	case level == Portable && p.PackedB:
+		p.computeWith(portableForPacked)
+	case level == Portable:
 		p.computeWith(portable)
 	default:
 		p.computeWith(supported[0])
@@ -75,7 +78,13 @@ func (p *Product[In, Out]) computeWith(set *kernelSet) {
 	j.problem = problem{m: p.M, n: p.N, beta: p.Beta, c: p.C.operand(p.M, p.N)}
 	if p.K > 0 && p.Alpha != 0 {
 		j.k, j.alpha = p.K, p.Alpha
-		j.a, j.b = p.A.operand(p.M, p.K), p.B.operand(p.K, p.N)
+		j.a = p.A.operand(p.M, p.K)
+		if p.PackedB {
+			j.prepacked = layoutOf(set, typeOf[In](), p.K, p.N)
+			j.b = flat(p.B.Data, j.prepacked.length())
+		} else {
+			j.b = p.B.operand(p.K, p.N)
+		}
 	}
 	j.plan(set, typeOf[In](), typeOf[Out]())
 	j.run()

@@ -18,8 +18,8 @@ import (
 )
 
 type shape struct {
-	m, n, k        int
-	transA, transB bool
+	m, n, k                int
+	transA, transB, transC bool
 }
 
 func eachSet(t *testing.T, test func(*testing.T, *kernelSet)) {
@@ -64,7 +64,7 @@ func newProduct[In, Out Element](t *testing.T, r *rand.Rand, s shape) *Product[I
 		Alpha: []float64{1, -2, 3}[r.IntN(3)], Beta: []float64{0, 1, -3}[r.IntN(3)],
 		A: newMatrix[In](t, r, s.m, s.k, s.transA),
 		B: newMatrix[In](t, r, s.k, s.n, s.transB),
-		C: newMatrix[Out](t, r, s.m, s.n, false),
+		C: newMatrix[Out](t, r, s.m, s.n, s.transC),
 	}
 	if p.Beta == 0 {
 		copy(p.C.Data, slices.Repeat([]Out{nearest[Out](math.NaN())}, len(p.C.Data)))
@@ -72,23 +72,37 @@ func newProduct[In, Out Element](t *testing.T, r *rand.Rand, s shape) *Product[I
 	return p
 }
 
-// check compares every kernel set with the reference, in the gaps of C too.
+// check compares every kernel set with the reference, in the gaps of C too, with B as it is and packed.
 func check[In, Out Element](t *testing.T, p *Product[In, Out]) {
 	t.Helper()
 	before := slices.Clone(p.C.Data)
 	p.Compute(Reference)
 	want := slices.Clone(p.C.Data)
-	for _, set := range supported {
+	compare := func(name string, compute func()) {
 		copy(p.C.Data, before)
-		p.computeWith(set)
+		compute()
 		for i, got := range p.C.Data {
 			if got == want[i] {
 				continue
 			}
 			if got, want := exact(got), exact(want[i]); got != want && (!math.IsNaN(got) || !math.IsNaN(want)) {
-				require.Equal(t, want, got, "%s kernels, %+v, alpha %v, beta %v: row %d, column %d", set.name,
-					shape{p.M, p.N, p.K, p.A.Transposed, p.B.Transposed}, p.Alpha, p.Beta, i/p.C.Stride, i%p.C.Stride)
+				require.Equal(t, want, got, "%s, %+v, alpha %v, beta %v: row %d, column %d", name,
+					shape{p.M, p.N, p.K, p.A.Transposed, p.B.Transposed, p.C.Transposed}, p.Alpha, p.Beta, i/p.C.Stride, i%p.C.Stride)
 			}
+		}
+	}
+	for i, set := range supported {
+		compare(set.name, func() { p.computeWith(set) })
+		if p.K == 0 {
+			continue
+		}
+		packed, l := *p, layoutOf(set, typeOf[In](), p.K, p.N)
+		packed.B, packed.PackedB = Matrix[In]{Data: guarded[In](t, l.length(), true)}, true
+		packFor(set, packed.B.Data, p.B, p.K, p.N)
+		compare(set.name+" on packed B", func() { packed.computeWith(set) })
+		if i == 0 && p.M < 30 {
+			compare("Portable on packed B", func() { packed.Compute(Portable) })
+			compare("Reference on packed B", func() { packed.Compute(Reference) })
 		}
 	}
 }
@@ -138,8 +152,20 @@ func TestEveryTypeAndLayout(t *testing.T) {
 		{1, 1, 1}, {2, 2, 2}, {5, 9, 0}, {8, 8, 8}, {65, 67, 3}, {63, 65, 33}, {50, 35, 530}, {130, 33, 17},
 		{1, 300, 130}, {16, 270, 70}, {70, 1, 500}, {3, 5, 2100}, {1200, 3, 5}, {2, 4200, 9}, {26, 520, 20},
 	} {
-		for layout := range 4 {
-			shapes = append(shapes, shape{size[0], size[1], size[2], layout&1 != 0, layout&2 != 0})
+		for _, layout := range []int{0, 1, 2, 3, 4 + len(shapes)%4} {
+			shapes = append(shapes, shape{size[0], size[1], size[2], layout&1 != 0, layout&2 != 0, layout&4 != 0})
+		}
+	}
+	checkEveryType(t, shapes)
+}
+
+func TestVectors(t *testing.T) {
+	setThreads(t, 3)
+	var shapes []shape
+	for _, size := range [][2]int{{1, 32}, {3, 39}, {4, 64}, {9, 45}, {6, 4100}, {600, 100}} {
+		for layout := range 8 {
+			transA, transB, transC := layout&1 != 0, layout&2 != 0, layout&4 != 0
+			shapes = append(shapes, shape{1, size[0], size[1], transA, transB, transC}, shape{size[0], 1, size[1], transA, transB, transC})
 		}
 	}
 	checkEveryType(t, shapes)
@@ -165,7 +191,7 @@ func TestShortSlicePanicsBeforeAnyWrite(t *testing.T) {
 func checkNonFinite[T Element](t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for layout := range 4 {
-		p := newProduct[T, T](t, r, shape{29, 37, 19, layout&1 != 0, layout&2 != 0})
+		p := newProduct[T, T](t, r, shape{29, 37, 19, layout&1 != 0, layout&2 != 0, layout&4 != 0})
 		p.A.Data[0], p.A.Data[len(p.A.Data)-1] = nearest[T](math.NaN()), nearest[T](math.Inf(1))
 		p.B.Data[1], p.B.Data[len(p.B.Data)-1] = nearest[T](math.Inf(-1)), nearest[T](math.Inf(1))
 		check(t, p)
@@ -223,7 +249,7 @@ func resultOf(p Product[float32, float32], set *kernelSet) []float32 {
 }
 
 func TestResultDoesNotDependOnThreads(t *testing.T) {
-	for _, s := range []shape{{m: 61, n: 135, k: 530}, {m: 9, n: 1100, k: 300}} {
+	for _, s := range []shape{{m: 61, n: 135, k: 530}, {m: 9, n: 1100, k: 300}, {m: 1, n: 1101, k: 301, transB: true}} {
 		p := roundingProduct(t, s)
 		eachSet(t, func(t *testing.T, set *kernelSet) {
 			setThreads(t, 1)

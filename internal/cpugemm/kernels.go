@@ -18,6 +18,7 @@ type kernelSet struct {
 	packedBytes int
 
 	multiply32, multiply64 func(*strip)
+	dot32, dot64           func(*dots)
 	packers                vectorPackers
 	toFloat16              vectorPacker
 }
@@ -67,6 +68,11 @@ func (o operand) from(row, col int) operand {
 		row, col = col, row
 	}
 	o.first = unsafe.Add(o.first, row*o.stride+col*o.size)
+	return o
+}
+
+func (o operand) transpose() operand {
+	o.transposed = !o.transposed
 	return o
 }
 

@@ -7,9 +7,12 @@ func vectorSets() []*kernelSet {
 		stripRows: 6, panelBytes: 64,
 		packedBytes: 256 << 10,
 		multiply32:  multiplyFloat32NEON, multiply64: multiplyFloat64NEON,
+		dot32: dotFloat32NEON, dot64: dotFloat64NEON,
 		packers: assemblyPackers(16), toFloat16: vectorPacker{lanes: 4, copies: copyToFloat16},
 	}}
 }
 
+func dotFloat32NEON(d *dots)
+func dotFloat64NEON(d *dots)
 func multiplyFloat32NEON(s *strip)
 func multiplyFloat64NEON(s *strip)

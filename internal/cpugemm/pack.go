@@ -26,7 +26,7 @@ var narrow = [...]converter{
 	driver.BFloat16: func(dst, src unsafe.Pointer, step, n int) { convert(dst, src, step, n, bfloat16.Fromfloat32) },
 }
 
-func convertNumbers[Dst float, Src float | int8](dst, src unsafe.Pointer, step, n int) {
+func convertNumbers[Dst, Src float | int8 | uint16 | uint32](dst, src unsafe.Pointer, step, n int) {
 	convert(dst, src, step, n, func(x Src) Dst { return Dst(x) })
 }
 
@@ -44,10 +44,32 @@ type packer struct {
 	scalar converter
 }
 
+// mover returns a packer that keeps every bit of elements of the given size.
+func (set *kernelSet) mover(size int) packer {
+	switch size {
+	case 1:
+		return packer{scalar: convertNumbers[int8, int8]}
+	case 2:
+		return packer{scalar: convertNumbers[uint16, uint16]}
+	case 4:
+		return packer{set.packers[driver.Float32], convertNumbers[uint32, uint32]}
+	}
+	return packer{set.packers[driver.Float64], widen[driver.Float64]}
+}
+
 // panels is a matrix that is stored in groups of cols columns, step bytes apart.
 type panels struct {
 	operand    // the first panel
 	cols, step int
+}
+
+// panelStep pads a panel, or a row's parts would share one set of the cache.
+func panelStep(rows, rowBytes int) int { return roundUp(rows*rowBytes, cacheLine) + cacheLine }
+
+func (p *panels) panel(index int) operand {
+	o := p.operand
+	o.first = unsafe.Add(o.first, index*p.step)
+	return o
 }
 
 // onePanel describes an ordinary matrix.
@@ -78,8 +100,7 @@ func (p *packer) packInGo(dst panels, src operand, top, bottom, left, right int)
 		step = src.stride
 	}
 	for left < right && top < bottom {
-		panel, col := dst.operand, left%dst.cols
-		panel.first = unsafe.Add(panel.first, left/dst.cols*dst.step)
+		panel, col := dst.panel(left/dst.cols), left%dst.cols
 		n := min(dst.cols-col, right-left)
 		for row := top; row < bottom; row++ {
 			p.scalar(panel.from(row, col).first, src.from(row, left).first, step, n)

@@ -12,6 +12,7 @@ type problem struct {
 	m, n, k     int
 	alpha, beta float64
 	a, b, c     operand
+	prepacked   layout // of b, if Pack stored it
 
 	set      *kernelSet
 	in, out  driver.ElementType
@@ -19,6 +20,7 @@ type problem struct {
 	sumSize  int // bytes in the type that the kernel computes with
 
 	packsA, packsB bool
+	usesDots       bool
 	panelCols      int
 	depth          int // of a slice of k
 	maxBlockCols   int
@@ -33,7 +35,7 @@ const (
 	maxDepth = 512
 	// maxBlockRows amortises the packing of B, and still leaves blocks to balance threads with.
 	maxBlockRows = 1152
-	// A block has at most wideBlockCols, or stagedBlockCols if it may need a copy in float32.
+	// A block has at most wideBlockCols, or stagedBlockCols if it may need a copy.
 	wideBlockCols, stagedBlockCols = 4096, 512
 	// minThreadWork is the multiply-adds, counted in bytes of their type, that repay a thread.
 	minThreadWork = 2 << 20
@@ -48,29 +50,49 @@ const (
 // plan decides whatever affects rounding from the operands alone, and only then counts threads.
 func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
 	p.set, p.in, p.out = set, in, out
-	p.multiply, p.sumSize, p.panelCols = set.multiply32, 4, set.panelBytes/4
+	p.makeRowVector()
+	p.multiply, p.sumSize, p.panelCols = set.multiply32, sumSize(in), set.panelBytes/sumSize(in)
 	if in == driver.Float64 {
-		p.multiply, p.sumSize, p.panelCols = set.multiply64, 8, set.panelBytes/8
+		p.multiply = set.multiply64
 	}
-	widens := in != driver.Float32 && in != driver.Float64
+	widens := in.Size() < p.sumSize
 	small := p.m <= smallRows && int64(p.k)*int64(p.b.stride) <= smallBytes
 	p.packsA = widens || p.a.transposed
-	p.packsB = widens || p.b.transposed || !small && p.m > skinnyRows
+	p.packsB = widens || p.b.transposed || p.isPrepacked() || !small && p.m > skinnyRows
 	p.depth, p.maxBlockCols = maxDepth, p.n
-	if !p.packsB && !small {
+	p.usesDots = p.m == 1 && p.b.transposed && p.k >= leastDotDepth
+	switch {
+	case p.usesDots && widens:
+		p.depth = widenedDotDepth
+	case p.usesDots:
+		p.depth = dotDepth
+	case !p.packsB && !small:
 		p.depth = p.streamingDepth()
 	}
-	if p.k > p.depth {
-		p.depth = roundUp(ceilDiv(p.k, ceilDiv(p.k, p.depth)), 8) // no thin last slice
-	}
-	if p.packsB || !small {
+	p.depth = evenDepth(p.k, p.depth)
+	if p.packsB || !small || p.c.transposed {
 		widest := wideBlockCols
-		if widens {
+		if widens || p.c.transposed {
 			widest = stagedBlockCols
 		}
-		p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), sharedStreams)*p.sumSize), widest)
+		p.maxBlockCols = widest
+		if !p.usesDots { // which read B once, and need no room for it
+			p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), sharedStreams)*p.sumSize), widest)
+		}
 	}
 	p.partition()
+}
+
+func (p *problem) isPrepacked() bool { return p.prepacked.depth > 0 }
+
+func sumSize(in driver.ElementType) int { return max(in.Size(), 4) }
+
+// evenDepth cuts k into slices of at most about limit, with no thin one at the end.
+func evenDepth(k, limit int) int {
+	if k <= limit {
+		return limit
+	}
+	return roundUp(ceilDiv(k, ceilDiv(k, limit)), 8)
 }
 
 // streamingDepth keeps the rows of an unpacked B few enough for the hardware to prefetch, and not

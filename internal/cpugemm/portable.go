@@ -1,27 +1,35 @@
 package cpugemm
 
-import "unsafe"
-
-// The Go kernel's tile, with its operands, fits the 16 registers of amd64 and armv7.
-const (
-	tileRows, tileCols = 2, 4
-	portablePanelBytes = 32
+import (
+	"math/bits"
+	"unsafe"
 )
 
-var portable = &kernelSet{
-	name:      "portable",
-	stripRows: tileRows, panelBytes: portablePanelBytes,
-	packedBytes: 256 << 10,
-	multiply32:  multiply[float32], multiply64: multiply[float64],
+// The Go kernel's tile, with its operands, fits the 16 registers of amd64 and armv7.
+const tileRows, tileCols = 2, 4
+
+var portable = portableSet(32)
+
+// portableSet reads panels of any width that is a power of two and holds whole tiles.
+func portableSet(panelBytes int) *kernelSet {
+	shift := bits.TrailingZeros(uint(panelBytes))
+	return &kernelSet{
+		name:      "portable",
+		stripRows: tileRows, panelBytes: panelBytes,
+		packedBytes: 256 << 10,
+		multiply32:  func(s *strip) { multiply[float32](s, shift) },
+		multiply64:  func(s *strip) { multiply[float64](s, shift) },
+		dot32:       portableDots[float32], dot64: portableDots[float64],
+	}
 }
 
 type float interface{ float32 | float64 }
 
-func multiply[T float](s *strip) {
+func multiply[T float](s *strip, panelShift int) {
 	size := int(unsafe.Sizeof(T(0)))
 	for col := 0; col < s.cols; {
 		offset := col * size
-		b := unsafe.Add(s.b, offset/portablePanelBytes*s.panelStep+offset%portablePanelBytes)
+		b := unsafe.Add(s.b, offset>>panelShift*s.panelStep+offset&(1<<panelShift-1))
 		c := unsafe.Add(s.c, offset)
 		wide := col+tileCols <= s.cols
 		switch {

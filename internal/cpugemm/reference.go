@@ -14,7 +14,11 @@ func (p *Product[In, Out]) reference() {
 	var a, b []float64
 	if p.Alpha != 0 {
 		a = exactRows(p.A.Data, p.M, p.K, p.A.Stride, p.A.Transposed)
-		b = exactRows(p.B.Data, p.N, p.K, p.B.Stride, !p.B.Transposed)
+		plain := p.B
+		if p.PackedB {
+			plain = unpack(p.B.Data, p.K, p.N)
+		}
+		b = exactRows(plain.Data, p.N, p.K, plain.Stride, !plain.Transposed)
 	}
 	for i := range p.M {
 		for j := range p.N {
@@ -25,7 +29,7 @@ func (p *Product[In, Out]) reference() {
 					sum += row[l] * column[l]
 				}
 			}
-			p.setReference(&p.C.Data[i*p.C.Stride+j], sum)
+			p.setReference(&p.C.Data[indexOf(i, j, p.C.Stride, p.C.Transposed)], sum)
 		}
 	}
 }
@@ -50,14 +54,17 @@ func exactRows[T Element](data []T, rows, cols, stride int, transposed bool) []f
 	dense := make([]float64, rows*cols)
 	for i := range rows {
 		for j := range cols {
-			at := i*stride + j
-			if transposed {
-				at = j*stride + i
-			}
-			dense[i*cols+j] = exact(data[at])
+			dense[i*cols+j] = exact(data[indexOf(i, j, stride, transposed)])
 		}
 	}
 	return dense
+}
+
+func indexOf(row, col, stride int, transposed bool) int {
+	if transposed {
+		return col*stride + row
+	}
+	return row*stride + col
 }
 
 func exact[T Element](x T) (f float64) {

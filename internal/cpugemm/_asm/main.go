@@ -26,6 +26,8 @@ func main() {
 		"avx512_amd64.s": amd64File(avx512.kernels),
 		"pack_amd64.s":   amd64File(amd64Packers),
 		"cache_amd64.s":  amd64File(level2KiB),
+		"dot_amd64.s":    amd64File(amd64Dots),
+		"dot_arm64.s":    arm64File(neonDots),
 		"neon_arm64.s":   arm64File(neonKernels),
 		"pack_arm64.s":   arm64File(neonPackers),
 	} {
