@@ -1,0 +1,62 @@
+package sycl
+
+import (
+	"cmp"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+)
+
+type event struct{ handle eventHandle }
+
+// Mark uses a barrier, because on Level Zero a plain urEnqueueEventsWait can block the host.
+func (q *queue) Mark(bool) (driver.Event, error) {
+	e := new(event)
+	if err := q.barrier(0, nil, &e.handle); err != nil {
+		return nil, err
+	}
+	// Until it is flushed, the work need not start, and neither polling nor another queue starts it.
+	if err := ur.QueueFlush(q.handle).of("urQueueFlush"); err != nil {
+		return nil, cmp.Or(err, e.Close())
+	}
+	return e, nil
+}
+
+func (q *queue) Await(e driver.Event) error { return q.barrier(1, &e.(*event).handle, nil) }
+
+func (q *queue) barrier(waits uint32, waitList, done *eventHandle) error {
+	return ur.EnqueueEventsWaitWithBarrier(q.handle, waits, waitList, done).of("urEnqueueEventsWaitWithBarrier")
+}
+
+// statusCells keeps polling from allocating.
+var statusCells = sync.Pool{New: func() any { return new(uint32) }}
+
+func (e *event) Done() (bool, error) {
+	status := statusCells.Get().(*uint32)
+	defer statusCells.Put(status)
+	if err := ur.EventGetInfo(e.handle, eventStatus, unsafe.Sizeof(*status), unsafe.Pointer(status), nil).of("urEventGetInfo"); err != nil {
+		return false, err
+	}
+	if *status > eventQueued { // the status for an error, or OpenCL's own negative code
+		return false, cmp.Or(e.Wait(), Status(errorEventFailed).of("urEventGetInfo"))
+	}
+	return *status == eventComplete, nil
+}
+
+func (e *event) Wait() error { return ur.EventWait(1, &e.handle).of("urEventWait") }
+
+func (e *event) Since(start driver.Event) (time.Duration, error) {
+	from, startErr := start.(*event).time()
+	to, err := e.time()
+	return to - from, cmp.Or(startErr, err)
+}
+
+func (e *event) time() (time.Duration, error) {
+	q := queryOf("urEventGetProfilingInfo", ur.EventGetProfilingInfo, e.handle)
+	nanoseconds := valueOf[time.Duration](q, profilingEnd)
+	return nanoseconds, q.err
+}
+
+func (e *event) Close() error { return ur.EventRelease(e.handle).of("urEventRelease") }
