@@ -19,15 +19,15 @@ import (
 func Gemm[In, Out Real](h *accel.Handle, alpha float64, a, b Matrix[In], beta float64, c Matrix[Out]) error {
 	g := driver.Gemm{In: typeOf[In](), Out: typeOf[Out](), Alpha: alpha, Beta: beta}
 	handle := (*engine.Handle)(h)
-	return handle.Annotate("blas.Gemm", gemm(handle, &g, &a.layout, &b.layout, &c.layout))
+	return handle.Annotate("blas.Gemm", gemm(handle, &g, &a.layout, &b.layout, &c.layout, form{}))
 }
 
-func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout) error {
+func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout, formOfB form) error {
 	if err := checkGemm(g, a, b, c); err != nil {
 		return err
 	}
-	if device := h.DeviceOf(); device != nil && !device.Info.Types.Has(g.In) {
-		return driver.Errorf(driver.ErrUnsupported, "%s does not compute with %v", device.Filter, g.In)
+	if err := checkComputes(h, g.In); err != nil {
+		return err
 	}
 	if g.Accumulator() == driver.Float32 {
 		g.Alpha, g.Beta = float64(float32(g.Alpha)), float64(float32(g.Beta))
@@ -37,18 +37,33 @@ func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout) error {
 	_, g.K = a.dims()
 	g.A, g.B, g.C = a.operand(), b.operand(), c.operand()
 	if g.Alpha == 0 || g.K == 0 {
-		g.Alpha, g.K = 0, 0
+		g.Alpha, g.K, formOfB = 0, 0, form{}
 		operands.A, operands.B = a.data.Sub(0, 0), b.data.Sub(0, 0)
 	}
-	if c.transposed { // Cᵀ = Bᵀ·Aᵀ
+	if g.PackedB = formOfB.drivers; g.PackedB {
+		g.M, g.N = c.dims()
+	} else if c.transposed { // Cᵀ = Bᵀ·Aᵀ
 		g.A, g.B, operands.A, operands.B, operands.Swapped = g.B, g.A, operands.B, operands.A, true
 		g.A.Transposed, g.B.Transposed, g.C.Transposed = !g.A.Transposed, !g.B.Transposed, false
+	}
+	if formOfB.own != nil {
+		if err := h.CheckOperands(&operands); err != nil || g.M == 0 || g.N == 0 {
+			return err
+		}
+		return formOfB.own.Run(h, g, &operands)
 	}
 	err := h.Gemm(g, &operands)
 	if err != nil && driver.StatusOf(err) == driver.ErrUnsupported {
 		return owngemm.Run(h, g, &operands, err)
 	}
 	return err
+}
+
+func checkComputes(h *engine.Handle, in driver.ElementType) error {
+	if device := h.DeviceOf(); device != nil && !device.Info.Types.Has(in) {
+		return driver.Errorf(driver.ErrUnsupported, "%s does not compute with %v", device.Filter, in)
+	}
+	return nil
 }
 
 func checkGemm(g *driver.Gemm, a, b, c *layout) error {

@@ -37,9 +37,33 @@ func gemm[In, Out cpugemm.Element](level cpugemm.Level, g *driver.Gemm) {
 	product := cpugemm.Product[In, Out]{
 		M: g.M, N: g.N, K: g.K,
 		Alpha: g.Alpha, Beta: g.Beta,
-		A: matrixOf[In](&g.A), B: matrixOf[In](&g.B), C: matrixOf[Out](&g.C),
+		A: matrixOf[In](&g.A), B: matrixOf[In](&g.B), C: matrixOf[Out](&g.C), PackedB: g.PackedB,
 	}
 	product.Compute(level)
+}
+
+func (queue) PackedSize(in driver.ElementType, k, n int) int {
+	return cpugemm.PackedLength(in, k, n) * in.Size()
+}
+
+func (queue) Pack(p driver.Packing) error {
+	switch p.In {
+	case driver.Float64:
+		pack[float64](&p)
+	case driver.Float32:
+		pack[float32](&p)
+	case driver.Float16, driver.BFloat16: // only bits are moved
+		pack[float16.Float16](&p)
+	case driver.Int8:
+		pack[int8](&p)
+	default:
+		return driver.Errorf(driver.ErrUnsupported, "no product takes %v", p.In)
+	}
+	return nil
+}
+
+func pack[T cpugemm.Element](p *driver.Packing) {
+	cpugemm.Pack(matrixOf[T](&driver.Matrix{Region: p.Dst}).Data, matrixOf[T](&p.B), p.K, p.N)
 }
 
 func matrixOf[T cpugemm.Element](m *driver.Matrix) cpugemm.Matrix[T] {

@@ -25,6 +25,27 @@ type Gemm struct {
 	M, N, K     int
 	Alpha, Beta float64
 	A, B, C     Matrix
+	// PackedB is set only for a [Packer]. B's region is then what Pack filled, its stride and
+	// transposition mean nothing, and C may be transposed.
+	PackedB bool
+}
+
+// Packer is a BLAS with a layout of its own for a B that many products share. Every queue of the
+// context must read what any has packed, and take every product with it.
+type Packer interface {
+	BLAS
+	// PackedSize returns the bytes for a k×n B, or 0 where a plain copy would serve as well.
+	// k and n are positive. It may be called beside any other method.
+	PackedSize(in ElementType, k, n int) int
+	Pack(Packing) error
+}
+
+// Packing describes the copying of op(B), which is K×N, to a whole allocation of PackedSize bytes.
+type Packing struct {
+	In   ElementType
+	K, N int
+	B    Matrix
+	Dst  Region
 }
 
 // Accumulator returns the type in which the sums are kept.

@@ -36,6 +36,7 @@ func pairCases[In, Out blas.Real]() []testCase {
 		{name + "KnownAnswers", testKnownAnswers[In, Out]},
 		{name + "Random", testRandomProducts[In, Out]},
 		{name + "Large", testLargeProducts[In, Out]},
+		{name + "Packed", testPackedProducts[In, Out]},
 	}
 }
 

@@ -22,6 +22,7 @@ type product struct {
 	m, n, k     int
 	alpha, beta float64
 	a, b, c     placement
+	packsB      bool
 }
 
 // operand is a matrix on the host, with poison all around its elements.
@@ -71,7 +72,14 @@ func multiply[In, Out blas.Real](s *suite, h *accel.Handle, p product, a, b *ope
 	defer ba.Free()
 	defer bb.Free()
 	defer bc.Free()
-	s.supported(blas.Gemm(h, p.alpha, ma, mb, p.beta, mc))
+	if p.packsB && h == s.h {
+		packed := pack(s, h, mb)
+		defer packed.Free()
+		s.ok(accel.Memset(h, bb, 0xff)) // the packed copy must not depend on b
+		s.supported(blas.GemmPacked(h, p.alpha, ma, packed, p.beta, mc))
+	} else {
+		s.supported(blas.Gemm(h, p.alpha, ma, mb, p.beta, mc))
+	}
 	return download(s, bc)
 }
 

@@ -39,7 +39,7 @@ type testCase struct {
 }
 
 func allCases() []testCase {
-	return slices.Concat(bufferCases, misuseCases, poolCases, orderCases, kernelCases, graphCases, interopCases, gemmCases())
+	return slices.Concat(bufferCases, misuseCases, poolCases, orderCases, kernelCases, graphCases, interopCases, gemmCases(), packedCases)
 }
 
 func targets() (list []*target) {
