@@ -2,6 +2,10 @@ package opencl
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -23,13 +27,21 @@ func (c *context) Compile(source driver.Source) ([]byte, error) {
 	defer c.enter().leave()
 	defer dl.KeepSignals()()
 	text, options := clsource.Prepare(source)
+	if c.quirks.has(describedByPTX) {
+		options = strings.TrimPrefix(options, clsource.DescribeParams)
+	}
 	handle, err := c.buildSource(text, options)
-	if err != nil {
-		return nil, err
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		failure.Log = relocate(failure.Log, source.Name, strings.Count(text, "\n")-strings.Count(source.Text, "\n"))
+		return nil, failure
 	}
 	image := clsource.Image{Target: c.target, Options: options}
-	if image.Kernels, err = declaredKernels(handle); err == nil {
-		image.Code, err = binaryOf(handle)
+	switch image.Code, err = binaryOf(handle); {
+	case err != nil:
+	case c.quirks.has(describedByPTX):
+		image.Kernels = kernelsInPTX(image.Code)
+	default:
+		image.Kernels, err = declaredKernels(handle)
 	}
 	if err != nil {
 		return nil, cmp.Or(err, handle.release())
@@ -39,6 +51,18 @@ func (c *context) Compile(source driver.Source) ([]byte, error) {
 		err = handle.release()
 	}
 	return sealed, err
+}
+
+// ownPlace starts a message of the compilers that ignore #line.
+var ownPlace = regexp.MustCompile(`(?m)^(?:<kernel>|input\.cl):\d+`)
+
+// relocate makes such messages point into the user's file, before which some lines were added.
+func relocate(log, file string, added int) string {
+	return ownPlace.ReplaceAllStringFunc(log, func(place string) string {
+		_, digits, _ := strings.Cut(place, ":")
+		line, _ := strconv.Atoi(digits) // the pattern has checked it
+		return fmt.Sprintf("%s:%d", file, max(line-added, 0))
+	})
 }
 
 func (c *context) Load(sealed []byte) (driver.Program, error) {
@@ -86,7 +110,7 @@ func (c *context) buildSPIRV(module []byte) (programHandle, error) {
 	}
 	var status Status
 	handle := cl.CreateProgramWithIL(c.handle, &module[0], uintptr(len(module)), &status)
-	return c.build(handle, status, "clCreateProgramWithIL", "-cl-kernel-arg-info")
+	return c.build(handle, status, "clCreateProgramWithIL", clsource.DescribeParams)
 }
 
 // build takes what the creator function returned.

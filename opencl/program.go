@@ -35,12 +35,19 @@ func createKernel(p programHandle, name string) (kernelHandle, error) {
 	var status Status
 	handle := cl.CreateKernel(p, dl.CString(name), &status)
 	if status == clInvalidKernelName {
-		return 0, driver.ArgErrorf("name", "the program has no kernel %q", name)
+		return 0, errNoKernel(name)
 	}
 	return handle, status.of("clCreateKernel")
 }
 
+func errNoKernel(name string) error {
+	return driver.ArgErrorf("name", "the program has no kernel %q", name)
+}
+
 func (p *program) Kernel(name string) (driver.Kernel, error) {
+	if _, found := p.declared[name]; !found && p.declared != nil {
+		return nil, errNoKernel(name)
+	}
 	defer p.context.enter().leave()
 	defer dl.KeepSignals()()
 	handle, err := createKernel(p.handle, name)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,7 +27,7 @@ func TestParametersAreCheckedInLoadedImages(t *testing.T) {
 		assert.ErrorContains(r, k.Launch(r.h, grid, out.Arg(), pair), "takes 3 arguments")
 		assert.ErrorContains(r, k.Launch(r.h, grid, pair, pair, in), "takes a buffer")
 		assert.ErrorContains(r, k.Launch(r.h, grid, out.Arg(), in, in), "takes a value")
-		assert.ErrorContains(r, k.Launch(r.h, grid, out.Arg(), accel.Value(int32(1)), in), "takes 8")
+		assert.ErrorContains(r, k.Launch(r.h, grid, out.Arg(), accel.Value(int32(1)), in), "args[1]")
 		require.NoError(r, k.Launch(r.h, grid, out.Arg(), pair, in))
 		assert.Equal(r, []int32{32}, r.download(out))
 	})
@@ -60,11 +59,13 @@ func TestOptionsAndMessages(t *testing.T) {
 
 		_, err := accel.Compile(r.h, accel.Source{Name: "mine.cl", Text: "\nnonsense", Options: []string{"-DA=b c"}})
 		assert.ErrorIs(r, err, accel.ErrCompile)
-		if !strings.Contains(r.h.Device().Runtime, "Oclgrind") { // it ignores #line
-			assert.ErrorContains(r, err, "mine.cl:2")
-		}
+		assert.ErrorContains(r, err, "mine.cl:2")
+	})
+}
 
-		_, err = r.compile("// no kernel").Kernel("k")
+func TestAProgramWithNoKernel(t *testing.T) {
+	onEachDevice(t, func(r rig) {
+		_, err := r.compile("// no kernel").Kernel("k")
 		assert.ErrorIs(r, err, accel.ErrInvalidArgument)
 	})
 }

@@ -18,6 +18,9 @@ const (
 	narrowGrids
 	// understatedGroups: every kernel is said to take 256 threads a group, whatever it can take.
 	understatedGroups
+	// describedByPTX: asked to describe parameters, the compiler fails on a kernel that has none.
+	// Its binaries are PTX, which describes them.
+	describedByPTX
 	// singleThreaded: calls must come one at a time, and work runs inside clFlush.
 	singleThreaded
 )
@@ -30,7 +33,7 @@ var quirkTable = []struct {
 	kind            driver.DeviceType
 	quirks          quirks
 }{
-	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups},
+	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
 	{platform: "Oclgrind", quirks: proven | singleThreaded},
 	{model: "Mali-T628", quirks: unlistedFloat16},

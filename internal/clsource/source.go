@@ -8,11 +8,14 @@ import (
 	"github.com/accel/accel/driver"
 )
 
+// DescribeParams is the option that makes clGetKernelArgInfo work.
+const DescribeParams = "-cl-kernel-arg-info"
+
 // Prepare returns the text and the one string of options that an OpenCL compiler takes. The
-// options ask it to describe the kernels' parameters.
+// options start with [DescribeParams].
 func Prepare(source driver.Source) (text, options string) {
 	var prefix strings.Builder
-	words := []string{"-cl-kernel-arg-info"}
+	words := []string{DescribeParams}
 	for _, option := range source.Options {
 		definition, defines := strings.CutPrefix(option, "-D")
 		folder, includes := strings.CutPrefix(option, "-I")
