@@ -13,7 +13,7 @@ import (
 // Backend is the CUDA [driver.Backend].
 type Backend struct{}
 
-var vendor = cudahip.Vendor{API: &cu.API, Err: driverErr, Native: lend, Pointer: foreignPointer, CheckImage: checkImage}
+var vendor = cudahip.Vendor{API: &cu.API, Err: driverErr, Native: lend, Pointer: cudahip.PointerOf[DevicePtr], LaunchParamEnd: launchParamEnd}
 
 // Devices implements [driver.Backend].
 func (Backend) Devices() ([]driver.Device, error) {
@@ -24,15 +24,7 @@ func (Backend) Devices() ([]driver.Device, error) {
 	if err := driverErr("DeviceGetCount", cu.DeviceGetCount(&count)); err != nil {
 		return nil, err
 	}
-	var devices []driver.Device
-	for ordinal := range count {
-		device, err := describe(ordinal)
-		if err != nil {
-			return nil, err // leaving it out would give its number to the next one
-		}
-		devices = append(devices, device)
-	}
-	return devices, nil
+	return cudahip.DescribeEach(count, describe)
 }
 
 func describe(ordinal int32) (*cudahip.Device, error) {
@@ -72,7 +64,7 @@ func describe(ordinal int32) (*cudahip.Device, error) {
 			Groups:       [3]int{attribute(attributeMaxGridDimX), attribute(attributeMaxGridDimY), attribute(attributeMaxGridDimZ)},
 			SharedMemory: attribute(attributeMaxSharedOptIn),
 		},
-		Types:    driver.SetOf(driver.Float16, driver.BFloat16, driver.Float32, driver.Float64, driver.Int8, driver.Int32),
+		Types:    cudahip.Types,
 		Features: driver.SetOf(driver.NativeKernels),
 		Language: driver.CUDAC,
 	}
@@ -86,5 +78,5 @@ func describe(ordinal int32) (*cudahip.Device, error) {
 	if capability >= firstWithMatrixUnits {
 		info.Features |= driver.SetOf(driver.MatrixUnits)
 	}
-	return &cudahip.Device{Vendor: &vendor, Ordinal: device, Description: info, Compiler: compiler{int32(capability)}, NewBLAS: newBLAS}, err
+	return &cudahip.Device{Vendor: &vendor, Ordinal: device, Description: info, Compiler: compiler{int32(capability)}, ReadImage: readImage, NewBLAS: newBLAS}, err
 }

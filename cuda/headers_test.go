@@ -43,7 +43,7 @@ var constantNames = map[string]string{
 	"FuncMaxThreadsPerBlock":        "CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
 	"FuncSharedSize":                "CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES",
 	"FuncMaxDynamicSharedSize":      "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
-	"LaunchParamEnd":                "CU_LAUNCH_PARAM_END",
+	"launchParamEnd":                "CU_LAUNCH_PARAM_END",
 	"LaunchParamBufferPointer":      "CU_LAUNCH_PARAM_BUFFER_POINTER",
 	"LaunchParamBufferSize":         "CU_LAUNCH_PARAM_BUFFER_SIZE",
 	"propertyMajorVersion":          "MAJOR_VERSION",

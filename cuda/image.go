@@ -10,6 +10,10 @@ import (
 
 var fatBinaryMagic = []byte{0x50, 0xed, 0x55, 0xba}
 
+func readImage(image []byte) (cudahip.Image, error) {
+	return cudahip.Image{Code: image}, checkImage(image)
+}
+
 // checkImage refuses a cubin or fat binary that has been cut short. The driver is given no
 // length, and would read on.
 func checkImage(image []byte) error {

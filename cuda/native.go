@@ -33,15 +33,6 @@ type Native struct {
 // Backend implements [driver.Native].
 func (Native) Backend() string { return name }
 
-func lend(context cudahip.ContextHandle, stream cudahip.StreamHandle, memory []cudahip.DevicePtr) driver.Native {
-	native := Native{Context: Context(context), Stream: Stream(stream)}
-	for _, pointer := range memory {
-		native.Memory = append(native.Memory, DevicePtr(pointer))
-	}
-	return native
-}
-
-func foreignPointer(foreign driver.Foreign) (cudahip.DevicePtr, bool) {
-	pointer, ok := foreign.(DevicePtr)
-	return cudahip.DevicePtr(pointer), ok
+func lend(loan cudahip.Loan) driver.Native {
+	return Native{Context: Context(loan.Context), Stream: Stream(loan.Stream), Memory: cudahip.Addresses[DevicePtr](loan.Regions)}
 }

@@ -171,6 +171,8 @@ func ltSymbols() []dl.Symbol {
 const (
 	errorStubLibrary cudahip.Result = 34
 
+	launchParamEnd = 0
+
 	attributeMaxThreadsPerBlock = 1
 	attributeMaxBlockDimX       = 2
 	attributeMaxBlockDimY       = 3

@@ -14,10 +14,11 @@ type (
 	StreamHandle uintptr
 	// DevicePtr is a CUdeviceptr.
 	DevicePtr uint64
+	// FunctionHandle is a CUfunction.
+	FunctionHandle uintptr
 
 	eventHandle     uintptr
 	moduleHandle    uintptr
-	functionHandle  uintptr
 	graphHandle     uintptr
 	graphExecHandle uintptr
 	programHandle   uintptr
@@ -25,6 +26,10 @@ type (
 
 // API holds the runtime's functions under CUDA's names. Those marked optional may be nil.
 type API struct {
+	// A thread has a current device in HIP, and a current context in CUDA. One group is bound.
+	GetDevice func(*int32) Result
+	SetDevice func(int32) Result
+
 	DevicePrimaryCtxRetain  func(context *ContextHandle, device int32) Result
 	DevicePrimaryCtxRelease func(device int32) Result
 	CtxGetCurrent           func(*ContextHandle) Result
@@ -55,12 +60,11 @@ type API struct {
 
 	ModuleLoadDataEx  func(module *moduleHandle, image unsafe.Pointer, count uint32, options *int32, values *uintptr) Result
 	ModuleUnload      func(moduleHandle) Result
-	ModuleGetFunction func(function *functionHandle, module moduleHandle, name *byte) Result
-	FuncGetAttribute  func(value *int32, attribute int32, function functionHandle) Result
-	FuncSetAttribute  func(function functionHandle, attribute, value int32) Result
-	FuncGetParamInfo  func(function functionHandle, index uintptr, offset, size *uintptr) Result // optional
-	LaunchKernel      func(function functionHandle, groupsX, groupsY, groupsZ, threadsX, threadsY, threadsZ, shared uint32,
-		stream StreamHandle, params, extra *uintptr) Result
+	ModuleGetFunction func(function *FunctionHandle, module moduleHandle, name *byte) Result
+	FuncGetAttribute  func(value *int32, attribute int32, function FunctionHandle) Result
+	FuncSetAttribute  func(function FunctionHandle, attribute, value int32) Result               // optional
+	FuncGetParamInfo  func(function FunctionHandle, index uintptr, offset, size *uintptr) Result // optional
+	LaunchKernel      LaunchFunc
 
 	// Graphs are optional as a whole.
 	StreamBeginCapture        func(stream StreamHandle, mode int32) Result
@@ -70,6 +74,12 @@ type API struct {
 	GraphDestroy              func(graphHandle) Result
 	GraphExecDestroy          func(graphExecHandle) Result
 }
+
+// LaunchFunc is the type of cuLaunchKernel.
+type LaunchFunc = func(function FunctionHandle, groupsX, groupsY, groupsZ, threadsX, threadsY, threadsZ, shared uint32,
+	stream StreamHandle, params, extra *uintptr) Result
+
+func (api *API) hasContexts() bool { return api.SetDevice == nil }
 
 // HasGraphs reports whether every graph function is bound.
 func (api *API) HasGraphs() bool {
@@ -95,7 +105,6 @@ const (
 	FuncMaxThreadsPerBlock        = 0
 	FuncSharedSize                = 1
 	FuncMaxDynamicSharedSize      = 8
-	LaunchParamEnd                = 0
 	LaunchParamBufferPointer      = 1
 	LaunchParamBufferSize         = 2
 )

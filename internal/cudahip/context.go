@@ -5,55 +5,17 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/dl"
 )
 
-// Vendor is what differs between the runtimes.
-type Vendor struct {
-	API *API
-	// Err translates the result of the API function with the given field name.
-	Err func(function string, result Result) error
-	// Native gathers what a queue lends.
-	Native func(ContextHandle, StreamHandle, []DevicePtr) driver.Native
-	// Pointer recognises the vendor's foreign memory.
-	Pointer func(driver.Foreign) (DevicePtr, bool)
-	// CheckImage refuses an image that the runtime would read past the end of.
-	CheckImage func(image []byte) error
-}
-
-// Device is one of a vendor's devices.
-type Device struct {
-	Vendor      *Vendor
-	Ordinal     int32
-	Description driver.Info
-	Compiler    Compiler
-	// NewBLAS is called for each context, and loads nothing yet.
-	NewBLAS func(*Context) BLAS
-}
-
-// Compiler turns source into images for one device, as in [driver.Compiler].
-type Compiler interface {
-	Target() (string, error)
-	Compile(driver.Source) ([]byte, error)
-}
-
-// BLAS is a vendor's library serving one context, as in [driver.BLAS].
-type BLAS interface {
-	// stream points to the same place for as long as it is the same stream.
-	Gemm(stream *StreamHandle, g driver.Gemm) error
-	Close() error
-}
-
-// Info implements [driver.Device].
-func (d *Device) Info() driver.Info { return d.Description }
-
 // maxThreads bounds the threads that are inside the runtime for one device. Other callers wait
 // as goroutines.
 const maxThreads = 32
 
-// Context is a device's primary context.
+// Context is an open device: its primary context, where the runtime has contexts.
 type Context struct {
 	Compiler
 
@@ -62,7 +24,8 @@ type Context struct {
 	device *Device
 	handle ContextHandle
 	blas   BLAS
-	// passes admit a thread to the runtime. Each is also the heap word that CtxGetCurrent fills.
+	// passes admit a thread to the runtime. Each is also the heap word that CtxGetCurrent or
+	// GetDevice fills.
 	passes      chan *ContextHandle
 	withoutPass atomic.Int32 // threads in callOnStream, which has as many places again
 
@@ -74,8 +37,10 @@ type Context struct {
 func (d *Device) Open() (driver.Context, error) {
 	defer dl.KeepSignals()()
 	c := &Context{Compiler: d.Compiler, vendor: d.Vendor, api: d.Vendor.API, device: d, passes: make(chan *ContextHandle, maxThreads)}
-	if err := c.check("DevicePrimaryCtxRetain", c.api.DevicePrimaryCtxRetain(&c.handle, d.Ordinal)); err != nil {
-		return nil, err
+	if c.api.hasContexts() {
+		if err := c.check("DevicePrimaryCtxRetain", c.api.DevicePrimaryCtxRetain(&c.handle, d.Ordinal)); err != nil {
+			return nil, err
+		}
 	}
 	for range maxThreads {
 		c.passes <- new(ContextHandle)
@@ -89,6 +54,9 @@ func (c *Context) Close() error {
 	first := c.blas.Close()
 	for _, e := range c.spareEvents {
 		first = cmp.Or(first, e.destroy())
+	}
+	if !c.api.hasContexts() {
+		return first
 	}
 	return cmp.Or(first, c.check("DevicePrimaryCtxRelease", c.api.DevicePrimaryCtxRelease(c.device.Ordinal)))
 }
@@ -116,6 +84,9 @@ func (c *Context) call(function string, f func() Result) error {
 // callOnStream is call for a function that finds its context through its stream, or else does
 // nothing and says so. Not setting the context saves a tenth of a launch.
 func (c *Context) callOnStream(function string, f func() Result) error {
+	if !c.api.hasContexts() {
+		return c.call(function, f) // HIP goes by the current device, whatever the stream
+	}
 	result := ErrorInvalidContext
 	if c.withoutPass.Add(1) <= maxThreads {
 		result = f()
@@ -132,6 +103,9 @@ func (c *Context) callOnStream(function string, f func() Result) error {
 func (c *Context) whileCurrent(previous *ContextHandle, f func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	if !c.api.hasContexts() {
+		return c.whileDeviceIsCurrent((*int32)(unsafe.Pointer(previous)), f)
+	}
 	if err := c.check("CtxGetCurrent", c.api.CtxGetCurrent(previous)); err != nil {
 		return err
 	}
@@ -147,6 +121,21 @@ func (c *Context) whileCurrent(previous *ContextHandle, f func() error) error {
 			return err
 		}
 		defer c.api.CtxPopCurrent(previous)
+	}
+	return f()
+}
+
+// whileDeviceIsCurrent sets the device even if it seems current, since a thread that has never
+// set one reports the first, and may not be ready to use it.
+func (c *Context) whileDeviceIsCurrent(previous *int32, f func() error) error {
+	if err := c.check("GetDevice", c.api.GetDevice(previous)); err != nil {
+		return err
+	}
+	if err := c.check("SetDevice", c.api.SetDevice(c.device.Ordinal)); err != nil {
+		return err
+	}
+	if *previous != c.device.Ordinal {
+		defer c.api.SetDevice(*previous)
 	}
 	return f()
 }

@@ -51,6 +51,20 @@ func (q *queue) Await(e driver.Event) error {
 	return q.c.call("StreamWaitEvent", func() Result { return q.c.api.StreamWaitEvent(q.stream, e.(*event).handle, 0) })
 }
 
+// Order holds back later work on one stream until the work now on another has finished. It is for
+// use inside [Context.Do].
+func (c *Context) Order(first, then StreamHandle) error {
+	var e eventHandle
+	if err := c.check("EventCreate", c.api.EventCreate(&e, EventDisableTiming)); err != nil {
+		return err
+	}
+	err := c.check("EventRecord", c.api.EventRecord(e, first))
+	if err == nil {
+		err = c.check("StreamWaitEvent", c.api.StreamWaitEvent(then, e, 0))
+	}
+	return cmp.Or(err, c.check("EventDestroy", c.api.EventDestroy(e)))
+}
+
 func (e *event) Done() (done bool, err error) {
 	err = e.c.call("EventQuery", func() Result {
 		result := e.c.api.EventQuery(e.handle)

@@ -38,6 +38,7 @@ func (c *Context) capture(q *queue, submit func(driver.Queue) error) (*graph, er
 	if err := c.call("StreamBeginCapture", func() Result { return c.api.StreamBeginCapture(q.stream, StreamCaptureModeRelaxed) }); err != nil {
 		return nil, err
 	}
+	q.capturing = true
 	var template graphHandle
 	err := cmp.Or(submit(q), c.call("StreamEndCapture", func() Result { return c.api.StreamEndCapture(q.stream, &template) }))
 	g := &graph{c: c}

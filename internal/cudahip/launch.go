@@ -14,6 +14,7 @@ type paramBuffer struct {
 	block []byte
 	size  uintptr
 	extra [5]uintptr
+	end   uintptr // the marker that ends extra
 }
 
 // pack returns the launch's extra argument. Without offsets it aligns as C would.
@@ -51,7 +52,7 @@ func (p *paramBuffer) grow(size int) {
 	p.extra = [...]uintptr{
 		LaunchParamBufferPointer, uintptr(unsafe.Pointer(&p.block[0])),
 		LaunchParamBufferSize, uintptr(unsafe.Pointer(&p.size)),
-		LaunchParamEnd,
+		p.end,
 	}
 }
 

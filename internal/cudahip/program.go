@@ -14,14 +14,16 @@ import (
 type program struct {
 	c      *Context
 	module moduleHandle
+	image  Image // HIP goes on pointing into its code
 }
 
 // Load implements [driver.Compiler].
-func (c *Context) Load(image []byte) (driver.Program, error) {
-	if err := c.vendor.CheckImage(image); err != nil {
+func (c *Context) Load(file []byte) (driver.Program, error) {
+	image, err := c.device.ReadImage(file)
+	if err != nil {
 		return nil, err
 	}
-	image = append(slices.Clip(image), 0) // assembly text must end with one
+	image.Code = append(slices.Clip(image.Code), 0) // a copy, and assembly text must end with one
 
 	log := make([]byte, 16<<10)
 	var pinner runtime.Pinner
@@ -31,9 +33,9 @@ func (c *Context) Load(image []byte) (driver.Program, error) {
 	values := []uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
 
 	defer dl.KeepSignals()() // the driver may start its own compiler
-	p := &program{c: c}
-	err := c.call("ModuleLoadDataEx", func() Result {
-		return c.api.ModuleLoadDataEx(&p.module, unsafe.Pointer(&image[0]), uint32(len(options)), &options[0], &values[0])
+	p := &program{c: c, image: image}
+	err = c.call("ModuleLoadDataEx", func() Result {
+		return c.api.ModuleLoadDataEx(&p.module, unsafe.Pointer(&image.Code[0]), uint32(len(options)), &options[0], &values[0])
 	})
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		failure.Log = dl.GoString(log)
@@ -47,9 +49,9 @@ func (p *program) Close() error {
 }
 
 type kernel struct {
-	function functionHandle
+	function FunctionHandle
 	info     driver.KernelInfo
-	offsets  []int // of the parameters, if the runtime tells
+	offsets  []int // of the parameters, if they are known
 }
 
 func (k *kernel) Info() driver.KernelInfo { return k.info }
@@ -57,11 +59,15 @@ func (k *kernel) Info() driver.KernelInfo { return k.info }
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	c, k := p.c, new(kernel)
 	err := c.call("ModuleGetFunction", func() Result { return c.api.ModuleGetFunction(&k.function, p.module, dl.CString(name)) })
-	if driver.StatusOf(err) == driver.ErrInvalidArgument {
+	params, listed := p.image.Params[name]
+	if driver.StatusOf(err) == driver.ErrInvalidArgument || err == nil && p.image.Params != nil && !listed {
 		return nil, driver.ArgErrorf("name", `the program has no kernel %q; declare it extern "C" to keep its name`, name)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if listed {
+		k.setParams(params)
 	}
 	return k, c.Do(func() error { return cmp.Or(k.findLimits(c), k.findParams(c)) })
 }
@@ -76,20 +82,31 @@ func (k *kernel) findLimits(c *Context) error {
 	}
 	k.info.GroupThreads = int(threads)
 	k.info.SharedMemory = c.device.Description.Limits.SharedMemory - int(staticShared)
+	if c.api.FuncSetAttribute == nil {
+		return nil
+	}
 	// Without this a launch may ask for no more than 48 KiB.
 	return c.check("FuncSetAttribute", c.api.FuncSetAttribute(k.function, FuncMaxDynamicSharedSize, int32(k.info.SharedMemory)))
+}
+
+func (k *kernel) setParams(params []Param) {
+	k.info.Params = []driver.Param{}
+	for _, param := range params {
+		k.info.Params, k.offsets = append(k.info.Params, param.Param), append(k.offsets, param.Offset)
+	}
 }
 
 func (k *kernel) findParams(c *Context) error {
 	if c.api.FuncGetParamInfo == nil {
 		return nil
 	}
-	k.info.Params = []driver.Param{}
+	var params []Param
 	var offset, size uintptr
 	for index := uintptr(0); ; index++ {
 		result := c.api.FuncGetParamInfo(k.function, index, &offset, &size)
 		if result == ErrorInvalidValue {
-			return nil // past the last one
+			k.setParams(params) // that was past the last one
+			return nil
 		}
 		if result != 0 {
 			return c.check("FuncGetParamInfo", result)
@@ -98,7 +115,6 @@ func (k *kernel) findParams(c *Context) error {
 		if size != unsafe.Sizeof(DevicePtr(0)) {
 			param.Kind = driver.ParamValue
 		}
-		k.info.Params = append(k.info.Params, param)
-		k.offsets = append(k.offsets, int(offset))
+		params = append(params, Param{param, int(offset)})
 	}
 }

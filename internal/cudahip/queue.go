@@ -9,22 +9,26 @@ import (
 )
 
 type queue struct {
-	c      *Context
-	stream StreamHandle
-	params paramBuffer
+	c         *Context
+	stream    StreamHandle
+	params    paramBuffer
+	capturing bool
 }
 
 // NewQueue implements [driver.Context].
 func (c *Context) NewQueue(driver.QueueConfig) (driver.Queue, error) {
-	q := &queue{c: c}
+	q := &queue{c: c, params: paramBuffer{end: c.vendor.LaunchParamEnd}}
 	if err := c.call("StreamCreate", func() Result { return c.api.StreamCreate(&q.stream, StreamNonBlocking) }); err != nil {
 		return nil, err
 	}
 	return q, nil
 }
 
-func (q *queue) Close() error {
-	return q.c.call("StreamDestroy", func() Result { return q.c.api.StreamDestroy(q.stream) })
+func (q *queue) Close() (err error) {
+	if bound, ok := q.c.blas.(StreamBoundBLAS); ok {
+		err = bound.Forget(q.stream)
+	}
+	return cmp.Or(err, q.c.call("StreamDestroy", func() Result { return q.c.api.StreamDestroy(q.stream) }))
 }
 
 func (q *queue) Fill(dst driver.Region, value byte) error {
@@ -62,6 +66,11 @@ func (q *queue) transfer(host []byte, ends func(host DevicePtr) (dst, src Device
 }
 
 func (q *queue) Gemm(g driver.Gemm) error {
+	if q.capturing {
+		if _, bound := q.c.blas.(StreamBoundBLAS); bound {
+			return driver.Errorf(driver.ErrUnsupported, "the BLAS library's products cannot be part of a graph")
+		}
+	}
 	err := q.c.blas.Gemm(&q.stream, g)
 	if err == nil || driver.StatusOf(err) == driver.ErrUnsupported {
 		return err
@@ -78,10 +87,7 @@ func (q *queue) Gemm(g driver.Gemm) error {
 }
 
 func (q *queue) Lend(regions []driver.Region, f func(driver.Native) error) error {
-	pointers := make([]DevicePtr, len(regions))
-	for i, region := range regions {
-		pointers[i] = Address(region)
-	}
+	native := q.c.vendor.Native(Loan{Ordinal: q.c.device.Ordinal, Context: q.c.handle, Stream: q.stream, Regions: regions})
 	// It takes no pass, because f may call the library.
-	return q.c.whileCurrent(new(ContextHandle), func() error { return f(q.c.vendor.Native(q.c.handle, q.stream, pointers)) })
+	return q.c.whileCurrent(new(ContextHandle), func() error { return f(native) })
 }

@@ -17,6 +17,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -42,6 +45,16 @@ func Supported() error {
 		return fmt.Errorf("the test doubles cannot be built for %s by a cc for %s", runtime.GOARCH, strings.TrimSpace(string(output)))
 	}
 	return nil
+}
+
+func buildForTest(tb testing.TB, buildIn func(dir string) error) (dir string) {
+	tb.Helper()
+	if err := Supported(); err != nil {
+		tb.Skip(err)
+	}
+	dir = tb.TempDir()
+	require.NoError(tb, buildIn(dir))
+	return dir
 }
 
 // library is one shared object to build.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 )
 
 // CUDAOptions picks a variant of the CUDA double. The zero value is CUDA 13.0 with two sm_90
@@ -31,12 +29,7 @@ type CUDAOptions struct {
 // doubles are not [Supported].
 func BuildCUDA(tb testing.TB, options CUDAOptions) (dir string) {
 	tb.Helper()
-	if err := Supported(); err != nil {
-		tb.Skip(err)
-	}
-	dir = tb.TempDir()
-	require.NoError(tb, BuildCUDAIn(dir, options))
-	return dir
+	return buildForTest(tb, func(dir string) error { return BuildCUDAIn(dir, options) })
 }
 
 // BuildCUDAIn builds libcuda.so.1, libnvrtc.so.N and libcublas.so.N in an absolute, empty folder,

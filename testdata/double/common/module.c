@@ -28,7 +28,7 @@ static bool copy_if_intact(int file, const void *image) {
 }
 
 // The library is never closed: a kernel may still be running when its module is unloaded.
-static const struct double_image *open_image(const void *image) {
+const struct double_image *image_open(const void *image) {
     char path[] = DOUBLE_DIR "/module-XXXXXX";
     int file = mkstemp(path);
     if (file < 0) abort();
@@ -46,7 +46,7 @@ static int static_shared_size(const struct double_image *image, const char *kern
 }
 
 status module_load(struct context *context, const void *bytes, int architecture, struct module **loaded) {
-    const struct double_image *image = open_image(bytes);
+    const struct double_image *image = image_open(bytes);
     if (!image) return STATUS_INVALID_IMAGE;
     if (architecture && image->architecture != architecture) return STATUS_WRONG_ARCHITECTURE;
     size_t count = 0;

@@ -22,6 +22,9 @@ struct module {
 // It needs no lock.
 void image_seal(void *image, size_t size);
 
+// image_open returns NULL unless the image is intact. It needs no lock.
+const struct double_image *image_open(const void *image);
+
 // module_load takes no size, like the vendors' calls, and survives an image that was cut short.
 // An architecture of 0 accepts any.
 status module_load(struct context *, const void *image, int architecture, struct module **);

@@ -21,7 +21,10 @@ extern const struct double_shared_use __stop_double_shared[] __attribute__((weak
 #define blockIdx (double_running->block)
 #define blockDim (double_running->block_shape)
 #define gridDim (double_running->grid_shape)
-enum { warpSize = 32 };
+#ifndef DOUBLE_LANES
+#define DOUBLE_LANES 32
+#endif
+enum { warpSize = DOUBLE_LANES };
 
 static inline void __syncthreads(void) { double_running->barrier(double_running); }
 static inline void __trap(void) { double_running->trap(double_running); }

@@ -1,0 +1,102 @@
+package cudahip
+
+import "github.com/accel/accel/driver"
+
+// Vendor is what differs between the runtimes.
+type Vendor struct {
+	API *API
+	// Err translates the result of the API function with the given field name.
+	Err func(function string, result Result) error
+	// Native gives a loan the vendor package's types.
+	Native func(Loan) driver.Native
+	// Pointer recognises the vendor's foreign memory. See [PointerOf].
+	Pointer func(driver.Foreign) (DevicePtr, bool)
+	// LaunchParamEnd ends the extra argument of a launch.
+	LaunchParamEnd uintptr
+}
+
+// Loan is what a queue lends.
+type Loan struct {
+	Ordinal int32
+	Context ContextHandle
+	Stream  StreamHandle
+	Regions []driver.Region
+}
+
+// Addresses returns where each region starts, as a vendor package's pointer type.
+func Addresses[P ~uint64](regions []driver.Region) (pointers []P) {
+	for _, region := range regions {
+		pointers = append(pointers, P(Address(region)))
+	}
+	return pointers
+}
+
+// PointerOf recognises foreign memory of a vendor package's pointer type.
+func PointerOf[P ~uint64](foreign driver.Foreign) (DevicePtr, bool) {
+	pointer, ok := foreign.(P)
+	return DevicePtr(pointer), ok
+}
+
+// Types are the element types that every GPU of either vendor computes with.
+var Types = driver.SetOf(driver.Float16, driver.BFloat16, driver.Float32, driver.Float64, driver.Int8, driver.Int32)
+
+// Device is one of a vendor's devices.
+type Device struct {
+	Vendor      *Vendor
+	Ordinal     int32
+	Description driver.Info
+	Compiler    Compiler
+	// ReadImage refuses an image that the runtime would read past the end of.
+	ReadImage func(image []byte) (Image, error)
+	// NewBLAS is called for each context, and loads nothing yet.
+	NewBLAS func(*Context) BLAS
+}
+
+// Info implements [driver.Device].
+func (d *Device) Info() driver.Info { return d.Description }
+
+// DescribeEach lists a runtime's devices.
+func DescribeEach(count int32, describe func(ordinal int32) (*Device, error)) (devices []driver.Device, err error) {
+	for ordinal := range count {
+		device, err := describe(ordinal)
+		if err != nil {
+			return nil, err // leaving it out would give its number to the next one
+		}
+		devices = append(devices, device)
+	}
+	return devices, nil
+}
+
+// Image is code that is fit to be given to the runtime.
+type Image struct {
+	Code []byte
+	// Params lists every kernel by name. It is nil where the runtime is to be asked instead.
+	Params map[string][]Param
+}
+
+// Param is a kernel's parameter and its place among a launch's arguments.
+type Param struct {
+	driver.Param
+	Offset int
+}
+
+// Compiler turns source into images for one device, as in [driver.Compiler].
+type Compiler interface {
+	Target() (string, error)
+	Compile(driver.Source) ([]byte, error)
+}
+
+// BLAS is a vendor's library serving one context, as in [driver.BLAS].
+type BLAS interface {
+	// stream points to the same place for as long as it is the same stream.
+	Gemm(stream *StreamHandle, g driver.Gemm) error
+	Close() error
+}
+
+// StreamBoundBLAS is a BLAS whose state serves one stream at a time. Its products are never
+// captured, because a graph would keep that state and run on any stream.
+type StreamBoundBLAS interface {
+	BLAS
+	// Forget is called before a stream is destroyed, when its work has finished.
+	Forget(StreamHandle) error
+}

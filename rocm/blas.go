@@ -1,0 +1,148 @@
+package rocm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/cudahip"
+	"github.com/accel/accel/internal/dl"
+)
+
+// maxBLASHandles bounds the workspaces, each of which takes tens of megabytes.
+const maxBLASHandles = 8
+
+// blas keeps each rocBLAS handle with one stream for as long as it can. Unlike a cuBLAS handle,
+// it has one workspace for all its products, which therefore must not overlap.
+type blas struct {
+	context *cudahip.Context
+	usable  func() error
+
+	mu          sync.Mutex
+	handles     []boundHandle // the least recently used first
+	alpha, beta driver.Scalar // on the heap, for a call to point to
+}
+
+type boundHandle struct {
+	blasHandle
+	stream cudahip.StreamHandle
+}
+
+func newBLAS(context *cudahip.Context, processor string) *blas {
+	return &blas{context: context, usable: sync.OnceValue(func() error {
+		if err := blasLibrary().Err; err != nil {
+			return err
+		}
+		return checkBLASKernels(processor)
+	})}
+}
+
+func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
+	if err := b.usable(); err != nil {
+		return err
+	}
+	large := max(g.M, g.N, g.K, g.A.Stride, g.B.Stride, g.C.Stride, g.A.Size/g.In.Size(), g.B.Size/g.In.Size(), g.C.Size/g.Out.Size())
+	wide := int64(large) > math.MaxInt32
+	if wide && rocblas.GemmEx64 == nil {
+		return driver.Errorf(driver.ErrUnsupported, "rocBLAS %s takes no matrix that spans 2³¹ elements", blasLibrary().Version)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.alpha, b.beta = g.Scalars()
+	return b.context.Do(func() error {
+		handle, err := b.handleFor(*stream)
+		switch {
+		case err != nil:
+			return err
+		case wide:
+			return blasErr("gemm_ex_64", gemm(rocblas.GemmEx64, handle, &g, &b.alpha, &b.beta))
+		}
+		return blasErr("gemm_ex", gemm(rocblas.GemmEx, handle, &g, &b.alpha, &b.beta))
+	})
+}
+
+// gemm asks for Cᵀ = Bᵀ·Aᵀ, since rocBLAS is column-major.
+func gemm[Int int32 | int64](call gemmFunc[Int], handle blasHandle, g *driver.Gemm, alpha, beta *driver.Scalar) BLASStatus {
+	in, out, c := dataTypes[g.In], dataTypes[g.Out], cudahip.Address(g.C.Region)
+	status := call(handle, operation(g.B), operation(g.A), Int(g.N), Int(g.M), Int(g.K),
+		unsafe.Pointer(alpha), cudahip.Address(g.B.Region), in, Int(g.B.Stride), cudahip.Address(g.A.Region), in, Int(g.A.Stride),
+		unsafe.Pointer(beta), c, out, Int(g.C.Stride), c, out, Int(g.C.Stride), dataTypes[g.Accumulator()], gemmAlgoStandard, 0, gemmFlagsNone)
+	if status == statusPerfDegraded {
+		return 0
+	}
+	return status
+}
+
+func operation(m driver.Matrix) int32 {
+	if m.Transposed {
+		return operationTranspose
+	}
+	return operationNone
+}
+
+func (b *blas) indexOf(stream cudahip.StreamHandle) int {
+	return slices.IndexFunc(b.handles, func(h boundHandle) bool { return h.stream == stream })
+}
+
+// handleFor gives a stream the handle that it had, or a new one, or else the least recently used.
+func (b *blas) handleFor(stream cudahip.StreamHandle) (_ blasHandle, err error) {
+	i := b.indexOf(stream)
+	if i < 0 && len(b.handles) < maxBLASHandles {
+		handle, err := newBLASHandle(stream)
+		if err == nil {
+			b.handles = append(b.handles, boundHandle{handle, stream})
+		}
+		return handle, err
+	}
+	if i < 0 {
+		i = 0
+		if err = b.context.Order(b.handles[i].stream, stream); err == nil {
+			err = b.handles[i].setStream(stream)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	handle := b.handles[i].blasHandle
+	b.handles = append(slices.Delete(b.handles, i, i+1), boundHandle{handle, stream})
+	return handle, nil
+}
+
+// Forget implements [cudahip.StreamBoundBLAS]. A handle may free its workspace on its stream, and
+// HIP 7 crashes on one that has been destroyed.
+func (b *blas) Forget(stream cudahip.StreamHandle) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	i := b.indexOf(stream)
+	if i < 0 {
+		return nil
+	}
+	handle := b.handles[i]
+	b.handles = slices.Delete(b.handles, i, i+1)
+	return b.context.Do(handle.destroy)
+}
+
+// Close has nothing left to do, since each handle went with its stream.
+func (*blas) Close() error { return nil }
+
+func newBLASHandle(stream cudahip.StreamHandle) (blasHandle, error) {
+	defer dl.KeepSignals()()
+	var handle blasHandle
+	if err := blasErr("create_handle", rocblas.CreateHandle(&handle)); err != nil {
+		return 0, err
+	}
+	// Atomics add up a product's parts in a different order each time.
+	if err := cmp.Or(blasErr("set_atomics_mode", rocblas.SetAtomicsMode(handle, atomicsNotAllowed)), handle.setStream(stream)); err != nil {
+		return 0, cmp.Or(err, handle.destroy())
+	}
+	return handle, nil
+}
+
+func (h blasHandle) setStream(stream cudahip.StreamHandle) error {
+	return blasErr("set_stream", rocblas.SetStream(h, stream))
+}
+
+func (h blasHandle) destroy() error { return blasErr("destroy_handle", rocblas.DestroyHandle(h)) }
