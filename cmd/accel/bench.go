@@ -6,13 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/accel/accel"
-	"github.com/accel/accel/internal/selftest"
 )
 
 // largestSide keeps a matrix's element count within a 32-bit int.
@@ -26,10 +21,10 @@ has been checked against float64 arithmetic, and then time transfers. Each figur
 is a median, taken after a warm-up. Sizes are chosen to suit the device, so that
 the whole run takes under 20 seconds.`,
 	setup: func(flags *flag.FlagSet) action {
-		b := &bench{pairs: selftest.Pairs, duration: 300 * time.Millisecond}
-		flags.StringVar(&b.filter, "device", "", "`filter` such as cpu, gpu or cuda:gpu:1 (default $ACCEL_DEVICE, or the best)")
+		b := &bench{duration: 300 * time.Millisecond}
+		deviceFlag(flags, &b.filter)
 		flags.Func("size", "`side` of the matrices (default: chosen for each type)", b.setSide)
-		flags.Func("type", "comma-separated input `types` (default "+strings.Join(inputTypes(), ",")+")", b.setTypes)
+		choiceFlag(flags, &b.types, "type", "input `types`", inputTypes())
 		flags.DurationVar(&b.duration, "time", b.duration, "how long to measure each figure")
 		return b.run
 	},
@@ -38,7 +33,7 @@ the whole run takes under 20 seconds.`,
 type bench struct {
 	filter   string
 	side     int // zero to choose one
-	pairs    []selftest.Pair
+	types    []string
 	duration time.Duration
 }
 
@@ -49,36 +44,15 @@ func (b *bench) setSide(text string) (err error) {
 	return nil
 }
 
-func (b *bench) setTypes(text string) error {
-	names := strings.Split(strings.ToLower(text), ",")
-	for i, name := range names {
-		if names[i] = strings.TrimSpace(name); !slices.Contains(inputTypes(), names[i]) {
-			return fmt.Errorf("%q is not one of %s", names[i], strings.Join(inputTypes(), ", "))
-		}
-	}
-	b.pairs = slices.DeleteFunc(slices.Clone(selftest.Pairs), func(p selftest.Pair) bool { return !slices.Contains(names, p.In.String()) })
-	return nil
-}
-
-func inputTypes() (names []string) {
-	for _, pair := range selftest.Pairs {
-		names = append(names, pair.In.String())
-	}
-	return slices.Compact(names)
-}
-
 func (b *bench) run(w io.Writer) (err error) {
 	if b.duration <= 0 {
 		return usageError{errors.New("-time must be positive")}
 	}
-	h, err := accel.Open(b.filter)
-	if errors.Is(err, accel.ErrInvalidArgument) {
-		return usageError{err}
-	} else if err != nil {
+	h, err := openDevice(w, b.filter)
+	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, h.Close()) }()
-	printWrapped(w, h.Device().String()+"  ", describe(h.Device()))
 	if err := b.products(w, h); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/accel/accel"
@@ -24,7 +25,10 @@ func (b *bench) products(w io.Writer, h *accel.Handle) error {
 	fmt.Fprintf(w, "\n"+rowFormat, "GEMM", "SIZE", "TIME", " RATE")
 	var results []selftest.Result
 	counts := map[selftest.Outcome]int{}
-	for _, pair := range b.pairs {
+	for _, pair := range selftest.Pairs {
+		if !slices.Contains(b.types, pair.In.String()) {
+			continue
+		}
 		err := b.product(w, h, pair)
 		outcome := selftest.OutcomeOf(err)
 		if counts[outcome]++; err != nil {
@@ -65,11 +69,8 @@ func (b *bench) product(w io.Writer, h *accel.Handle, pair selftest.Pair) (err e
 	if err != nil {
 		return err
 	}
-	unit, n := "FLOP", float64(side)
-	if pair.In == accel.Int8 {
-		unit = "OP"
-	}
-	printRow(w, pair.String(), fmt.Sprint(side), each, 2*n*n*n, unit)
+	n := float64(side)
+	printRow(w, pair.String(), fmt.Sprint(side), each, 2*n*n*n, operationUnit(pair.In))
 	return nil
 }
 

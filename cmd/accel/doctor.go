@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -11,13 +12,14 @@ import (
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/selftest"
+	"github.com/accel/accel/internal/tunefile"
 )
 
 var doctorCommand = command{
 	name:    "doctor",
 	summary: "say what each back end found or lacks, and test each device",
 	details: `Say where each back end found its libraries, or why it did not and what to
-install, and give each device a known-answer test.
+install, give each device a known-answer test, and check the tuning file.
 
 A missing library is no failure: a machine with only a CPU is healthy. The exit
 status is 1 if a device fails its test, or $ACCEL_DEVICE selects no device.`,
@@ -43,6 +45,7 @@ func doctor(w io.Writer) error {
 			failed = append(failed, d.String())
 		}
 	}
+	printTuning(w)
 	fmt.Fprintln(w)
 	if len(failed) > 0 {
 		return errors.New("the self-test failed on " + strings.Join(failed, ", "))
@@ -53,6 +56,36 @@ func doctor(w io.Writer) error {
 	}
 	fmt.Fprintf(w, "Healthy. Programs use %s by default.\n", h.Device())
 	return h.Close()
+}
+
+// printTuning reports an unusable file, which is no failure: programs run without it.
+func printTuning(w io.Writer) {
+	fmt.Fprint(w, "\nTuning\n")
+	path := tunefile.Path()
+	if path == "" {
+		fmt.Fprintf(w, "  no file is read: $%s is off, or there is no configuration folder\n", tunefile.Variable)
+		return
+	}
+	printWrapped(w, "  path:    ", path)
+	contents, err := tunefile.Read(path)
+	if err != nil {
+		printWrapped(w, "  problem: ", errors.Unwrap(err).Error())
+		printWrapped(w, "  advice:  ", tuningAdvice(err)+". Until then programs ignore it, and may run slower.")
+		return
+	}
+	winners := map[tunefile.Device]int{}
+	for key, entry := range contents {
+		if entry.Config != nil {
+			winners[key.Device]++
+		}
+	}
+	var found []string
+	for _, d := range accel.Devices() {
+		if count := winners[tunefile.DeviceOf(d.Backend, &d.DeviceInfo)]; count > 0 {
+			found = append(found, plural(count, "configuration")+" for "+d.String())
+		}
+	}
+	printWrapped(w, "  holds:   ", cmp.Or(strings.Join(found, ", "), "nothing for these devices; see 'accel help tune'"))
 }
 
 func printBackend(w io.Writer, b accel.Backend) {

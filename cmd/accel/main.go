@@ -1,4 +1,4 @@
-// Command accel lists, diagnoses and measures the devices that package accel can use.
+// Command accel lists, diagnoses, measures and tunes the devices that package accel can use.
 // Run "accel help" for its commands.
 package main
 
@@ -27,7 +27,7 @@ type command struct {
 
 type action func(stdout io.Writer) error
 
-var commands = []command{devicesCommand, doctorCommand, benchCommand}
+var commands = []command{devicesCommand, doctorCommand, benchCommand, tuneCommand}
 
 // usageError is a mistake on the command line.
 type usageError struct{ error }

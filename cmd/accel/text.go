@@ -45,6 +45,13 @@ func formatRate(perSecond float64, unit string) string {
 	return fmt.Sprintf("%5.1f %c%s/s", perSecond, prefixes[0], unit)
 }
 
+func operationUnit(in accel.ElementType) string {
+	if in == accel.Int8 {
+		return "OP"
+	}
+	return "FLOP"
+}
+
 func describe(d accel.Device) string {
 	return fmt.Sprintf("%s (%s; %s; %s)", d.Name, d.Arch, formatBytes(d.Memory), d.Runtime)
 }

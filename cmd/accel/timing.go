@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/accel/accel"
+	"github.com/accel/accel/internal/stopwatch"
 )
 
 // rowFormat has fixed widths, so that rows can be printed as they are measured.
@@ -18,38 +18,26 @@ func printRow(w io.Writer, name, size string, each time.Duration, work float64, 
 	fmt.Fprintf(w, rowFormat, name, size, fmt.Sprintf("%.3f ms", each.Seconds()*1000), formatRate(work/each.Seconds(), unit))
 }
 
-// batchTime submits work count times, waits for the device, and returns the time of one.
-func batchTime(h *accel.Handle, count int, work func() error) (time.Duration, error) {
-	start := time.Now()
-	for range count {
-		if err := work(); err != nil {
-			return 0, err
-		}
-	}
-	err := h.Sync(context.Background())
-	return max(time.Since(start)/time.Duration(count), time.Nanosecond), err
-}
-
 // warmTime estimates the time of work from its second run: the first may load a library or
 // fault pages in.
 func warmTime(h *accel.Handle, work func() error) (time.Duration, error) {
-	if _, err := batchTime(h, 1, work); err != nil {
+	if _, err := stopwatch.Batch(h, 1, work); err != nil {
 		return 0, err
 	}
-	return batchTime(h, 1, work)
+	return stopwatch.Batch(h, 1, work)
 }
 
 // medianTime measures work for about duration, in batches that hide the cost of waiting.
 func medianTime(h *accel.Handle, duration time.Duration, work func() error) (time.Duration, error) {
-	const batches, largestBatch = 9, 10_000
+	const batches = 9
 	estimate, err := warmTime(h, work)
 	if err != nil {
 		return 0, err
 	}
-	count := int(min(max(duration/batches/estimate, 1), largestBatch))
+	count := stopwatch.Count(duration/batches, estimate)
 	var times []time.Duration
 	for start := time.Now(); len(times) == 0 || time.Since(start) < duration; {
-		each, err := batchTime(h, count, work)
+		each, err := stopwatch.Batch(h, count, work)
 		if err != nil {
 			return 0, err
 		}
