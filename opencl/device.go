@@ -77,9 +77,11 @@ func describe(p platform, id DeviceID) (*device, error) {
 		target:         strings.Join([]string{p.name, p.version, model, version, driverVersion}, "; "),
 		hasCompiler:    r.number(clDeviceCompilerAvailable) != 0,
 		takesSPIRV:     r.version >= 21 && cl.CreateProgramWithIL != nil && strings.Contains(r.optional().text(clDeviceILVersion), "SPIR-V"),
-		hasSVM:         r.version >= 20 && cl.SVMAlloc != nil && valueOf[uint64](r.optional(), clDeviceSVMCapabilities)&clDeviceSVMCoarseGrainBuffer != 0,
 		usesHostMemory: kind == driver.CPU || r.optional().number(clDeviceHostUnifiedMemory) != 0,
 		maxThreads:     uint64(math.MaxUint64) >> (64 - min(r.number(clDeviceAddressBits), bits.UintSize)),
+	}
+	if r.version >= 20 && cl.SVMAlloc != nil && !d.quirks.has(refusesSVM) {
+		d.hasSVM = valueOf[uint64](r.optional(), clDeviceSVMCapabilities)&clDeviceSVMCoarseGrainBuffer != 0
 	}
 	d.info = driver.Info{
 		Type:      kind,

@@ -18,9 +18,11 @@ const (
 	narrowGrids
 	// understatedGroups: every kernel is said to take 256 threads a group, whatever it can take.
 	understatedGroups
-	// describedByPTX: asked to describe parameters, the compiler fails on a kernel that has none.
-	// Its binaries are PTX, which describes them.
+	// describedByPTX: asked to describe parameters, the compiler fails on a kernel that has none,
+	// and listing the kernels of an empty program crashes. Its binaries are PTX, which tells both.
 	describedByPTX
+	// refusesSVM: a launch with pointers into a stage fails with CL_INVALID_KERNEL_ARGS.
+	refusesSVM
 	// singleThreaded: calls must come one at a time, and work runs inside clFlush.
 	singleThreaded
 )
@@ -33,7 +35,7 @@ var quirkTable = []struct {
 	kind            driver.DeviceType
 	quirks          quirks
 }{
-	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX},
+	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
 	{platform: "Oclgrind", quirks: proven | singleThreaded},
 	{model: "Mali-T628", quirks: unlistedFloat16},

@@ -15,7 +15,7 @@ import (
 //   - at an offset that the device's alignment divides, as a sub-buffer;
 //   - elsewhere, as a copy in a stage, which is copied back if the kernel may write it;
 //   - if such a copy would part it from another view that it overlaps, as a pointer into one copy
-//     of them all in shared virtual memory.
+//     of them all in shared virtual memory. A device without that refuses the launch.
 
 // keptStage is the largest stage that a queue keeps for its later launches.
 const keptStage = 4 << 20

@@ -5,7 +5,6 @@ package opencl_test
 import (
 	"errors"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"testing"
 
@@ -40,6 +39,12 @@ func noise(random *rand.Rand, n int) []int32 {
 	return values
 }
 
+// tangled reports whether two of the views overlap and start apart, and any view is misaligned.
+func tangled(at [3]int, n, step int) bool {
+	apart := func(i, j int) bool { return at[i] == at[j] || max(at[i]-at[j], at[j]-at[i]) >= n }
+	return (at[0]|at[1]|at[2])%step != 0 && (!apart(0, 1) || !apart(0, 2) || !apart(1, 2))
+}
+
 func TestViewsOfOneAllocationBehaveAsPointers(t *testing.T) {
 	onEachDevice(t, func(r rig) {
 		k, random, step := r.kernel(r.compile(mixSource)), rand.New(rand.NewPCG(1, 2)), r.h.Device().Alignment/4
@@ -51,7 +56,10 @@ func TestViewsOfOneAllocationBehaveAsPointers(t *testing.T) {
 				at[i] = random.IntN(4)*step + random.IntN(2)*random.IntN(3)
 			}
 			err := launchMix(k, r.h, whole.Slice(at[0], at[0]+n), whole.Slice(at[1], at[1]+n), whole.Slice(at[2], at[2]+n))
-			if !errors.Is(err, accel.ErrUnsupported) || !strings.HasPrefix(r.h.Device().Runtime, "OpenCL 1.2") {
+			if errors.Is(err, accel.ErrUnsupported) {
+				require.True(r, tangled(at, n, step), "%d elements from %v", n, at)
+				require.NotContains(r, r.h.Device().Runtime, "Portable Computing Language", "it has shared virtual memory")
+			} else {
 				require.NoError(r, err)
 				mix(want[at[0]:][:n], want[at[1]:], want[at[2]:])
 			}
