@@ -76,10 +76,10 @@ func (c *checker) faultf(name, format string, args ...any) {
 
 // require keeps an unknown name out of the program, where it would hide every other fault.
 func (c *checker) require(name string) bool {
-	if !c.defines(name) {
+	if !c.Defines(name) {
 		c.faultf(name, "the headers do not declare it")
 	}
-	return c.defines(name)
+	return c.Defines(name)
 }
 
 func (c *checker) later(typeName, number string, judge func(cType)) {
@@ -87,10 +87,17 @@ func (c *checker) later(typeName, number string, judge func(cType)) {
 }
 
 func (c *checker) compare(name, part string, goType reflect.Type, want cType) {
-	isAddress := want.Class == pointer && want.Size == goType.Size() && slices.Contains(c.addresses, goType)
-	if !isAddress && !want.matches(goType) {
+	if !c.holdsAddress(goType, want) && !want.matches(goType) {
 		c.faultf(name, "%s is %v in Go and %v in C", part, goType, want)
 	}
+}
+
+// holdsAddress reports whether a device's address stands for a C pointer, there or behind a pointer.
+func (c *checker) holdsAddress(goType reflect.Type, want cType) bool {
+	if want.Class != pointer || want.Size != goType.Size() {
+		return false
+	}
+	return slices.Contains(c.addresses, goType) || goType.Kind() == reflect.Pointer && c.holdsAddress(goType.Elem(), want.Parts[0])
 }
 
 var versionMark = regexp.MustCompile(`_v\d+`)
@@ -107,7 +114,7 @@ func (c *checker) symbol(s dl.Symbol) {
 			if !slices.Contains(s.Names[:i], selected) {
 				c.faultf(name, "the headers select %s", selected)
 			}
-		case !c.defines(name) && slices.Contains(s.Names[i+1:], plain):
+		case !c.Defines(name) && slices.Contains(s.Names[i+1:], plain):
 			// These headers are from before the version, and the fallback serves them.
 		case c.require(name):
 			c.later("decltype("+name+")", "0", func(want cType) { c.signature(name, s.Type, want) })

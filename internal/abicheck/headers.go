@@ -63,7 +63,8 @@ func (h *Headers) expand(names []string) (map[string]string, error) {
 	return expansions, nil
 }
 
-func (h *Headers) defines(name string) bool { return h.words[name] || h.macros[name] != "" }
+// Defines reports whether the headers mention an identifier or define it as a macro.
+func (h *Headers) Defines(name string) bool { return h.words[name] || h.macros[name] != "" }
 
 // enumerators lists the names in "typedef enum { ... } typeName;".
 func (h *Headers) enumerators(typeName string) (names []string) {
