@@ -5,6 +5,7 @@ package opencl_test
 import (
 	"errors"
 	"math/rand/v2"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -112,6 +113,9 @@ func TestLaunchDoesNotAllocate(t *testing.T) {
 		k, step := r.kernel(r.compile(mixSource)), r.h.Device().Alignment/4
 		whole := r.upload(make([]int32, 2*step)...)
 		plain, staged, aligned := whole.Slice(0, 1), whole.Slice(1, 2), whole.Slice(step, step+1)
+		if strconv.IntSize == 32 {
+			aligned = plain // clCreateSubBuffer has a 64-bit parameter, which takes reflection there
+		}
 		var err error
 		assert.Zero(r, testing.AllocsPerRun(100, func() { err = launchMix(k, r.h, plain, staged, aligned) }))
 		assert.NoError(r, err)
