@@ -20,6 +20,7 @@ const (
 type workspace struct {
 	strip         strip
 	dots          dots
+	sweep         sweep
 	packing       packing
 	a, b, c, sums scratch
 }
@@ -45,7 +46,8 @@ func (w *workspace) compute(p *problem, b block) {
 	} else {
 		w.computeInto(p, b, c)
 	}
-	w.strip, w.dots, w.packing = strip{}, dots{}, packing{} // they point into the caller's slices
+	// These point into the caller's slices.
+	w.strip, w.dots, w.packing, w.sweep.vector, w.sweep.b = strip{}, dots{}, packing{}, nil, nil
 }
 
 // computeTransposed works on a copy of the block, since the kernels write whole rows.
@@ -115,10 +117,10 @@ func (w *workspace) accumulate(p *problem, b block, start, end int, alpha, beta 
 	for l := start; l < end; l += s.depth {
 		s.depth = min(p.depth-l%p.depth, end-l)
 		switch a := p.a.from(b.top, l); {
-		case p.usesDots && p.in == driver.Float64:
-			runDots[float64](w, p, a, p.b.from(l, b.left), c, p.set.dot64)
-		case p.usesDots:
-			runDots[float32](w, p, a, p.b.from(l, b.left), c, p.set.dot32)
+		case p.oneRow && p.in == driver.Float64:
+			runRow[float64](w, p, l, b.left, c, p.set.dot64)
+		case p.oneRow:
+			runRow[float32](w, p, l, b.left, c, p.set.dot32)
 		case p.packsA:
 			w.prepareB(p, l, b.left)
 			packed := w.a.matrix(packedRows, s.depth, p.sumSize)

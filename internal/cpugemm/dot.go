@@ -30,16 +30,30 @@ func (p *problem) makeRowVector() {
 	}
 }
 
+// rowOfA returns the strip's slice of a, as adjoining elements of the sums' type.
+func (w *workspace) rowOfA(p *problem, a operand) unsafe.Pointer {
+	if !p.packsA {
+		return a.first
+	}
+	packed := w.a.matrix(1, w.strip.depth, p.sumSize)
+	w.widen(p, onePanel(packed, w.strip.depth), a, 1, w.strip.depth)
+	return packed.first
+}
+
+// runRow multiplies A's one row by the slice of B that starts at a row and column.
+func runRow[T float](w *workspace, p *problem, row, col int, c operand, dot func(*dots)) {
+	if a := p.a.from(0, row); p.isPrepacked() {
+		runSweeps[T](w, p, a, p.prepacked.from(p.b, row, col), c)
+	} else {
+		runDots[T](w, p, a, p.b.from(row, col), c, dot)
+	}
+}
+
 // runDots multiplies the strip's slice of A's one row by a transposed B, with no need to turn it.
 func runDots[T float](w *workspace, p *problem, a, b, c operand, kernel func(*dots)) {
 	s, d := &w.strip, &w.dots
-	if p.packsA {
-		packed := w.a.matrix(1, s.depth, p.sumSize)
-		w.widen(p, onePanel(packed, s.depth), a, 1, s.depth)
-		a = packed
-	}
-	d.vector, d.bytes = a.first, s.depth*p.sumSize&-dotStepBytes
-	vector, done := unsafe.Slice((*T)(a.first), s.depth), d.bytes/p.sumSize
+	d.vector, d.bytes = w.rowOfA(p, a), s.depth*p.sumSize&-dotStepBytes
+	vector, done := unsafe.Slice((*T)(d.vector), s.depth), d.bytes/p.sumSize
 	sums := unsafe.Slice((*T)(unsafe.Pointer(&d.sums)), dotRows)
 	for col, count := 0, dotRows; col < s.cols; col += count {
 		rows := b.transpose().from(col, 0)

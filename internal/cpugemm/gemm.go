@@ -4,7 +4,8 @@
 // of k, a thread packs its part of B into panels that stay in the second cache, and runs strips
 // of a few rows of A across them. The kernels take strides and handle their own edges, so nothing
 // is padded, and an operand is read where it lies when packing would not pay. A single row or
-// column whose partner runs along k is computed as dot products.
+// column whose partner runs along k is computed as dot products, and a single row sweeps across a
+// B that was packed ahead of time.
 package cpugemm
 
 import (

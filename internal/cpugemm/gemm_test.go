@@ -130,6 +130,9 @@ func TestKernelSets(t *testing.T) {
 	for _, set := range supported {
 		t.Logf("testing the %s kernels, with %d KiB of packed B", set.name, set.packedBytes>>10)
 		assert.Zero(t, packedRows%set.stripRows)
+		if set.sweepers[0] != nil {
+			assert.Contains(t, []int{sweepBytes, sweepGroups * sweepBytes}, set.panelBytes)
+		}
 	}
 	assert.Equal(t, supported[0].name, Kernels())
 }
@@ -162,13 +165,23 @@ func TestEveryTypeAndLayout(t *testing.T) {
 func TestVectors(t *testing.T) {
 	setThreads(t, 3)
 	var shapes []shape
-	for _, size := range [][2]int{{1, 32}, {3, 39}, {4, 64}, {9, 45}, {6, 4100}, {600, 100}} {
+	for _, size := range [][2]int{{1, 32}, {3, 39}, {4, 64}, {9, 45}, {49, 33}, {113, 1}, {6, 4100}, {600, 100}} {
 		for layout := range 8 {
 			transA, transB, transC := layout&1 != 0, layout&2 != 0, layout&4 != 0
 			shapes = append(shapes, shape{1, size[0], size[1], transA, transB, transC}, shape{size[0], 1, size[1], transA, transB, transC})
 		}
 	}
 	checkEveryType(t, shapes)
+}
+
+// AVX-512's panels are a whole sweep wide. This tries that layout on any processor.
+func TestSweepsOverWidePanels(t *testing.T) {
+	set := portableSet(sweepGroups * sweepBytes)
+	set.sweepers = supported[0].sweepers
+	old := supported
+	supported = append(slices.Clone(old), set)
+	defer func() { supported = old }()
+	checkEveryType(t, []shape{{m: 1, n: 64, k: 9}, {m: 1, n: 150, k: 530}})
 }
 
 func TestZeroAlphaReadsNeitherOperand(t *testing.T) {

@@ -19,6 +19,7 @@ type kernelSet struct {
 
 	multiply32, multiply64 func(*strip)
 	dot32, dot64           func(*dots)
+	sweepers               sweepers // panels must be one group wide, or all of them
 	packers                vectorPackers
 	toFloat16              vectorPacker
 }

@@ -13,7 +13,8 @@ func vectorSets() []*kernelSet {
 		packedBytes: min(max(level2KiB(), 256), 2048) << 10 / 2,
 		multiply32:  multiplyFloat32AVX2, multiply64: multiplyFloat64AVX2,
 		dot32: dotFloat32AVX2, dot64: dotFloat64AVX2,
-		packers: assemblyPackers(32), toFloat16: vectorPacker{lanes: 8, copies: copyToFloat16},
+		sweepers: assemblySweepers,
+		packers:  assemblyPackers(32), toFloat16: vectorPacker{lanes: 8, copies: copyToFloat16},
 	}
 	if !cpu.X86.HasAVX512F {
 		return []*kernelSet{&avx2}

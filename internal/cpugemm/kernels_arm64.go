@@ -8,7 +8,8 @@ func vectorSets() []*kernelSet {
 		packedBytes: 256 << 10,
 		multiply32:  multiplyFloat32NEON, multiply64: multiplyFloat64NEON,
 		dot32: dotFloat32NEON, dot64: dotFloat64NEON,
-		packers: assemblyPackers(16), toFloat16: vectorPacker{lanes: 4, copies: copyToFloat16},
+		sweepers: assemblySweepers,
+		packers:  assemblyPackers(16), toFloat16: vectorPacker{lanes: 4, copies: copyToFloat16},
 	}}
 }
 

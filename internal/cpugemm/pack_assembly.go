@@ -14,6 +14,17 @@ func assemblyPackers(vectorBytes int) vectorPackers {
 	}
 }
 
+var assemblySweepers = sweepers{
+	driver.Float64: sweepFloat64, driver.Float32: sweepFloat32,
+	driver.Float16: sweepFloat16, driver.BFloat16: sweepBFloat16, driver.Int8: sweepInt8,
+}
+
+func sweepFloat64(s *sweep)
+func sweepFloat32(s *sweep)
+func sweepFloat16(s *sweep)
+func sweepBFloat16(s *sweep)
+func sweepInt8(s *sweep)
+
 func copyFloat64(p *packing)
 func copyFloat32(p *packing)
 func copyFloat16(p *packing)

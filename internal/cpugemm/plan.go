@@ -20,7 +20,7 @@ type problem struct {
 	sumSize  int // bytes in the type that the kernel computes with
 
 	packsA, packsB bool
-	usesDots       bool
+	oneRow         bool // a dot kernel or a sweep serves, and no strips
 	panelCols      int
 	depth          int // of a slice of k
 	maxBlockCols   int
@@ -60,11 +60,12 @@ func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
 	p.packsA = widens || p.a.transposed
 	p.packsB = widens || p.b.transposed || p.isPrepacked() || !small && p.m > skinnyRows
 	p.depth, p.maxBlockCols = maxDepth, p.n
-	p.usesDots = p.m == 1 && p.b.transposed && p.k >= leastDotDepth
+	usesDots := p.m == 1 && p.b.transposed && p.k >= leastDotDepth
+	p.oneRow = usesDots || p.m == 1 && p.isPrepacked() && set.sweepers[in] != nil
 	switch {
-	case p.usesDots && widens:
+	case usesDots && widens:
 		p.depth = widenedDotDepth
-	case p.usesDots:
+	case usesDots:
 		p.depth = dotDepth
 	case !p.packsB && !small:
 		p.depth = p.streamingDepth()
@@ -76,7 +77,7 @@ func (p *problem) plan(set *kernelSet, in, out driver.ElementType) {
 			widest = stagedBlockCols
 		}
 		p.maxBlockCols = widest
-		if !p.usesDots { // which read B once, and need no room for it
+		if !p.oneRow { // which reads B once, and needs no room for it
 			p.maxBlockCols = min(set.packedBytes/(max(min(p.depth, p.k), sharedStreams)*p.sumSize), widest)
 		}
 	}

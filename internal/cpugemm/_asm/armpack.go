@@ -17,14 +17,18 @@ const (
 	packRows, packCols, packInPanel, packTemp  = "R10", "R11", "R12", "R13"
 )
 
-func neonPackers(a arm) {
-	for _, p := range []neonPacker{
+func neonWideners(a arm) []neonPacker {
+	return []neonPacker{
 		{a, "Float64", 8, 8, nil},
 		{a, "Float32", 4, 4, nil},
 		{a, "Float16", 2, 4, []encoding{fcvtl}},
 		{a, "BFloat16", 2, 4, []encoding{shll}},
 		{a, "Int8", 1, 4, []encoding{sxtlBytes, sxtlHalves, scvtf}},
-	} {
+	}
+}
+
+func neonPackers(a arm) {
+	for _, p := range neonWideners(a) {
 		p.copier()
 		p.transposer()
 	}
@@ -42,8 +46,8 @@ func (p neonPacker) start(verb string) {
 	p.field("packing_panelStep", packPanelStep)
 }
 
-func (p neonPacker) load(base string, v int) {
-	p.op("%s (%s), F%d", floatMove[p.lanes()*p.srcSize], base, v)
+func (p neonPacker) load(address string, v int) {
+	p.op("%s %s, F%d", floatMove[p.lanes()*p.srcSize], address, v)
 	for _, step := range p.conversion {
 		p.encode(step, v, v)
 	}
@@ -77,7 +81,7 @@ func (p neonPacker) copier() {
 	p.op("MOVD %s, %s", packDstLine, packPanel)
 	p.eachPanel(packDst, func() {
 		p.label("vector")
-		p.load(packSrc, 0)
+		p.load("("+packSrc+")", 0)
 		p.op("ADD $%d, %s", p.lanes()*p.srcSize, packSrc)
 		p.op("%s.P F0, %d(%s)", floatMove[p.lanes()*p.dstSize], p.lanes()*p.dstSize, packDst)
 		p.repeat("vector", packInPanel, p.lanes())
@@ -99,7 +103,7 @@ func (p neonPacker) transposer() {
 		p.label("square")
 		p.op("MOVD %s, %s", packSrc, packTemp)
 		for v := range p.lanes() {
-			p.load(packTemp, v)
+			p.load("("+packTemp+")", v)
 			p.op("ADD %s, %s", packSrcStride, packTemp)
 		}
 		first := p.transposeSquare()

@@ -28,6 +28,8 @@ func main() {
 		"cache_amd64.s":  amd64File(level2KiB),
 		"dot_amd64.s":    amd64File(amd64Dots),
 		"dot_arm64.s":    arm64File(neonDots),
+		"sweep_amd64.s":  amd64File(amd64Sweeps),
+		"sweep_arm64.s":  arm64File(neonSweeps),
 		"neon_arm64.s":   arm64File(neonKernels),
 		"pack_arm64.s":   arm64File(neonPackers),
 	} {

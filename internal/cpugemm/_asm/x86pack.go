@@ -16,10 +16,11 @@ type x86Packer struct {
 	store            func(src reg.Register, dst operand.Mem)
 }
 
-func amd64Packers(x x86) {
+// x86Wideners convert each type of input to the type that its sums are kept in.
+func x86Wideners(x x86) []x86Packer {
 	load := func(src operand.Mem, dst reg.Register) { x.VMOVUPS(src, dst) }
 	store := func(src reg.Register, dst operand.Mem) { x.VMOVUPS(src, dst) }
-	for _, p := range []x86Packer{
+	return []x86Packer{
 		{x, "Float64", 8, 8, load, store},
 		{x, "Float32", 4, 4, load, store},
 		{x, "Float16", 2, 4, func(src operand.Mem, dst reg.Register) { x.VCVTPH2PS(src, dst) }, store},
@@ -31,11 +32,16 @@ func amd64Packers(x x86) {
 			x.VPMOVSXBD(src, dst)
 			x.VCVTDQ2PS(dst, dst)
 		}, store},
-	} {
+	}
+}
+
+func amd64Packers(x x86) {
+	for _, p := range x86Wideners(x) {
 		p.copier()
 		p.transposer()
 	}
 	const toNearestEven = 0
+	load := func(src operand.Mem, dst reg.Register) { x.VMOVUPS(src, dst) }
 	x86Packer{x, "ToFloat16", 4, 2, load, func(src reg.Register, dst operand.Mem) {
 		x.VCVTPS2PH(imm(toNearestEven), src, dst)
 	}}.copier()
