@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +31,8 @@ var orderCases = []testCase{
 // delay keeps h's queue busy for some milliseconds, so that work in the wrong order shows.
 func (s *suite) delay(h *accel.Handle) {
 	s.Helper()
-	if s.device.Supports(accel.Synchronous) {
+	// Oclgrind too ends work before the call returns, and would take seconds over this.
+	if s.device.Supports(accel.Synchronous) || strings.Contains(s.device.Runtime, "Oclgrind") {
 		return
 	}
 	scratch := alloc[uint32](s, h, 1)
