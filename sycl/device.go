@@ -20,7 +20,7 @@ var adapterNames = map[uint32]string{backendLevelZero: "level_zero", backendOpen
 type device struct {
 	handle         Device
 	backend        uint32
-	pciID          uint32
+	extensions     []string
 	usesHostMemory bool
 	info           driver.Info
 	target         string // all that a binary depends on
@@ -32,7 +32,7 @@ func describe(platform platformHandle, handle Device) (*device, error) {
 	p := queryOf("urPlatformGetInfo", ur.PlatformGetInfo, platform)
 	q := queryOf("urDeviceGetInfo", ur.DeviceGetInfo, handle)
 	optional := q.optional()
-	d := &device{handle: handle, backend: valueOf[uint32](p, platformBackend), pciID: valueOf[uint32](optional, deviceID)}
+	d := &device{handle: handle, backend: valueOf[uint32](p, platformBackend), extensions: strings.Fields(optional.text(deviceExtensions))}
 	family, model, version, driverVersion := p.text(platformName), q.text(deviceName), q.text(deviceVersion), q.text(deviceDriverVersion)
 	switch {
 	case p.err != nil || q.err != nil:

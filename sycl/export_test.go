@@ -5,7 +5,7 @@ func CompileToSPIRV(text string) ([]byte, error) {
 	if err := oclocLibrary().Err; err != nil {
 		return nil, err
 	}
-	return compileToSPIRV(text, "-cl-std=CL1.2", 0)
+	return compileToSPIRV(text, "-cl-std=CL1.2", extensionOption(nil, false))
 }
 
 // CommonNames lists the functions that are the same in every ABI.

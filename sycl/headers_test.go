@@ -33,7 +33,7 @@ var constantNames = map[string]string{
 	"deviceTypeGPU":             "UR_DEVICE_TYPE_GPU",
 	"deviceTypeCPU":             "UR_DEVICE_TYPE_CPU",
 	"deviceType":                "UR_DEVICE_INFO_TYPE",
-	"deviceID":                  "UR_DEVICE_INFO_DEVICE_ID",
+	"deviceExtensions":          "UR_DEVICE_INFO_EXTENSIONS",
 	"deviceComputeUnits":        "UR_DEVICE_INFO_MAX_COMPUTE_UNITS",
 	"deviceGroupShape":          "UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES",
 	"deviceGroupThreads":        "UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE",

@@ -1,7 +1,6 @@
 package sycl
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -26,21 +25,30 @@ func oclocSymbols() []dl.Symbol {
 }
 
 func (c *context) buildThroughOcloc(text, options string) (*program, error) {
-	module, err := compileToSPIRV(text, options, c.device.pciID)
+	module, err := compileToSPIRV(text, options, extensionOption(c.device.extensions, c.device.info.Supports(driver.Float64)))
 	if err != nil {
 		return nil, err
 	}
 	return c.buildSPIRV(module)
 }
 
-// compileToSPIRV names the device, so that the macros for its extensions are right. An ocloc that
-// is older than the device can still make SPIR-V for it.
-func compileToSPIRV(text, options string, pciID uint32) ([]byte, error) {
-	const unknownDevice = -33
-	module, log, status := invokeOcloc(text, "-options", options, "-device", fmt.Sprintf("%#04x", pciID))
-	if status == unknownDevice {
-		module, log, status = invokeOcloc(text, "-options", options)
+// extensionOption gives ocloc a device's extensions. Naming the device instead would fail on an
+// ocloc that is older than it, and with neither there is no float64.
+func extensionOption(extensions []string, hasFloat64 bool) string {
+	switches := []string{"-cl_khr_fp64", "-__opencl_c_fp64"}
+	if hasFloat64 {
+		switches = []string{"+cl_khr_fp64", "+__opencl_c_fp64"}
 	}
+	for _, extension := range extensions {
+		if strings.HasPrefix(extension, "cl_") && extension != "cl_khr_fp64" {
+			switches = append(switches, "+"+extension)
+		}
+	}
+	return "-cl-ext=" + strings.Join(switches, ",")
+}
+
+func compileToSPIRV(text, options, extensions string) ([]byte, error) {
+	module, log, status := invokeOcloc(text, "-options", options, "-internal_options", extensions)
 	if status != 0 || len(module) == 0 {
 		return nil, &driver.Error{Status: driver.ErrCompile, Text: "ocloc made no SPIR-V", Call: "oclocInvoke", Code: int(status), Log: log}
 	}

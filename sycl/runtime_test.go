@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/accel/accel"
+	"github.com/accel/accel/blas"
 	"github.com/accel/accel/internal/child"
 	"github.com/accel/accel/internal/hostmem"
 	"github.com/accel/accel/sycl"
@@ -191,6 +192,10 @@ func TestLevelZeroCompilesThroughOcloc(t *testing.T) {
 		}
 		h := open(t, "level_zero")
 		checkMirror(t, h, compileMirror(t, h))
+		a, c := must(accel.Upload(h, []float64{1, 2, 3, 4}))(t), must(accel.Alloc[float64](h, 4))(t)
+		require.NoError(t, blas.Gemm(h, 1, blas.Mat(2, 2, a), blas.Mat(2, 2, a), 0, blas.Mat(2, 2, c)))
+		assert.Equal(t, []float64{7, 10, 15, 22}, must(c.Download())(t))
+
 		_, err := accel.Compile(h, accel.Source{Name: "mine.cl", Text: "\nkernel void f() { nonsense; }"})
 		assert.ErrorIs(t, err, accel.ErrCompile)
 		assert.ErrorContains(t, err, "mine.cl:2")

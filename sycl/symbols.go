@@ -151,7 +151,6 @@ const (
 	deviceTypeCPU = 4
 
 	deviceType           = 0
-	deviceID             = 2
 	deviceComputeUnits   = 3
 	deviceGroupShape     = 5
 	deviceGroupThreads   = 6
@@ -166,6 +165,7 @@ const (
 	deviceVendor         = 67
 	deviceDriverVersion  = 68
 	deviceVersion        = 70
+	deviceExtensions     = 72
 	deviceSubgroupSizes  = 82
 	deviceHostUSM        = 83
 	deviceDeviceUSM      = 84
