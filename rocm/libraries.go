@@ -223,7 +223,7 @@ func checkBLASKernels(processor string) error {
 	}
 	for _, folder := range folders {
 		for _, subfolder := range []string{".", processor + "*"} {
-			if len(filesIn(root, folder, subfolder, "TensileLibrary*_"+processor+"[.-]*")) > 0 {
+			if len(filesIn(root, folder, subfolder, "TensileLibrary*_"+processor+`[.\-]*`)) > 0 {
 				return nil
 			}
 		}

@@ -28,6 +28,9 @@ func TestOnTheHIPDouble(t *testing.T) {
 		t.Run(fmt.Sprint("HIP", major), func(t *testing.T) {
 			if child.RunWith(t, func() []string { return double.HIPEnv(double.BuildHIP(t, double.HIPOptions{Major: major})) }) {
 				runOnDouble(t, filter, os.Getenv("ACCEL_HIP_LIBRARY"))
+				controls, err := double.OpenControls(os.Getenv("ACCEL_HIP_LIBRARY"))
+				require.NoError(t, err)
+				require.NotZero(t, controls.Calls("rocblas_gemm_ex"), "our own kernels took every product")
 			}
 		})
 	}

@@ -1,0 +1,135 @@
+//go:build rocm || !(cpu || cuda || opencl || sycl || cnnl || ascend)
+
+package rocm_test
+
+import (
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/dl"
+	"github.com/accel/accel/rocm"
+)
+
+func TestDevicesAreDescribedInEitherLayout(t *testing.T) {
+	for version, v := range map[string]variant{"5.2": hip5, "6.3": hip6} {
+		t.Run(version, func(t *testing.T) {
+			v.run(t, func(r *rig) {
+				wide, narrow := r.open("hip").Device(), r.open("rocm:1").Device()
+				assert.Equal(r, []string{"rocm:gpu:0", "AMD", "HIP test double", "gfx90a", "HIP " + version, "0000:c1:00.0", "GPU-0123456789abcdef"},
+					[]string{wide.String(), wide.Vendor, wide.Name, wide.Arch, wide.Runtime, wide.PCIAddress, wide.UUID})
+				assert.Equal(r, driver.Limits{
+					Allocation: 64 << 30, ComputeUnits: 104, Lanes: 64, GroupThreads: 1024,
+					GroupShape: [3]int{1024, 1024, 64}, Groups: [3]int{1<<31 - 1, 65535, 65535}, SharedMemory: 64 << 10,
+				}, wide.Limits)
+				assert.Equal(r, []any{"gfx1030", 32, "", accel.HIPC, true}, []any{narrow.Arch, narrow.Limits.Lanes, narrow.UUID, narrow.Language, narrow.Unproven})
+				assert.True(r, wide.Supports(accel.MatrixUnits) && !narrow.Supports(accel.MatrixUnits))
+				assert.Equal(r, version != "5.2", wide.Supports(accel.NativeGraphs))
+				assert.Equal(r, version == "5.2", r.Calls("hipGetDeviceProperties") > 0)
+			})
+		})
+	}
+}
+
+func TestTwoDevicesOnAThreadThatKeepsItsOwn(t *testing.T) {
+	hip6.run(t, func(r *rig) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		var getDevice func(*int32) int32
+		must(dl.Load(dl.Spec{Names: []string{filepath.Join(os.Getenv("DOUBLE"), "libamdhip64.so.6")}, Symbols: []dl.Symbol{dl.Func1(&getDevice, "hipGetDevice")}}))
+		current := func() (device int32) {
+			assert.Zero(r, getDevice(&device))
+			return device
+		}
+		first, other := r.open("rocm:0"), r.open("rocm:1")
+		for _, step := range []func(*accel.Handle){r.multiplies, r.launches} {
+			step(first)
+			step(other)
+			assert.Zero(r, current())
+		}
+		require.NoError(r, accel.Lend(other, func(native rocm.Native) error {
+			r.multiplies(first)
+			assert.Equal(r, []int{1, 1}, []int{native.Device, int(current())})
+			r.fails(second(accel.Wrap[int32](first, native.Memory[0], 1)), accel.ErrInvalidArgument, "on device 1")
+			return nil
+		}, must(accel.Alloc[int32](other, 1)).Arg()))
+	})
+}
+
+func TestALostDevice(t *testing.T) {
+	hip6.run(t, func(r *rig) {
+		h := r.open("rocm:0")
+		submit, _ := r.product(h)
+		require.NoError(r, submit(h))
+		require.NoError(r, r.Lose(0))
+		for _, err := range []error{submit(h), h.Sync(r.Context()), second(accel.Alloc[byte](h, 1<<20)), h.Close()} {
+			r.fails(err, accel.ErrDeviceLost, "700 hipErrorIllegalAddress")
+		}
+		r.multiplies(r.open("rocm:1"))
+	})
+}
+
+func TestErrorsNameHIPsCalls(t *testing.T) {
+	hip6.run(t, func(r *rig) {
+		h := r.open("rocm")
+		r.FailOnce("hipMalloc", 1, -4242)
+		r.fails(second(accel.Alloc[byte](h, 8<<20)), accel.ErrUnknown, "hipMalloc returned -4242")
+		y := must(accel.Alloc[float32](h, 1024))
+		r.fails(scaleKernel(h).Launch(h, accel.Groups(1<<22).Of(1024), y.Arg(), accel.Value[float32](1)), accel.ErrInvalidArgument, "2³² threads")
+	})
+}
+
+func TestStatusesNeedNoLibrary(t *testing.T) {
+	assert.NoError(t, rocm.Status(0).Err())
+	assert.ErrorIs(t, rocm.Status(2).Err(), accel.ErrOutOfMemory)
+	assert.ErrorIs(t, rocm.HIPRTCStatus(6).Err(), accel.ErrCompile)
+	assert.ErrorIs(t, rocm.BLASStatus(2).Err(), accel.ErrUnsupported)
+}
+
+func TestSignalsSurviveTheRuntime(t *testing.T) {
+	hip7.run(t, func(r *rig) {
+		received := make(chan os.Signal, 1)
+		signal.Notify(received, syscall.SIGTERM)
+		r.multiplies(r.open("rocm:1"))
+		require.NoError(r, must(os.FindProcess(os.Getpid())).Signal(syscall.SIGTERM))
+		<-received
+	})
+}
+
+func TestMissingOptionalSymbolsCostOnlyTheirFeature(t *testing.T) {
+	hip7.run(t, func(r *rig) {
+		h := r.open("rocm:1")
+		assert.False(r, h.Device().Supports(accel.NativeGraphs))
+		r.launches(h)
+	})
+}
+
+func TestAnArchitectureThatIsNewerThanTheLibraries(t *testing.T) {
+	hip7.run(t, func(r *rig) {
+		h := r.open("rocm:0")
+		r.fails(second(accel.Compile(h, scaleSource)), accel.ErrUnsupported, "gfx950")
+		submit, _ := r.product(h)
+		r.fails(submit(h), accel.ErrUnsupported, "rocBLAS has no kernels for gfx950")
+		assert.Zero(r, r.Calls("rocblas_create_handle"))
+	})
+}
+
+func TestEachArchitectureHasItsOwnImage(t *testing.T) {
+	hip6.run(t, func(r *rig) {
+		wide, narrow := r.open("rocm:0"), r.open("rocm:1")
+		before := r.Calls("hiprtcCompileProgram")
+		for _, h := range []*accel.Handle{wide, narrow, wide, narrow} {
+			r.launches(h)
+		}
+		assert.Equal(r, before+2, r.Calls("hiprtcCompileProgram"))
+		r.fails(second(accel.Load(narrow, must(accel.Compile(wide, scaleSource)).Image())), accel.ErrCompile, "other GPU architectures")
+	})
+}
