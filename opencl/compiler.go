@@ -30,6 +30,9 @@ func (c *context) Compile(source driver.Source) ([]byte, error) {
 	if c.quirks.has(describedByPTX) {
 		options = strings.TrimPrefix(options, clsource.DescribeParams)
 	}
+	if c.quirks.has(failsOnRestrict) {
+		options += " -Drestrict="
+	}
 	handle, err := c.buildSource(text, options)
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		failure.Log = relocate(failure.Log, source.Name, strings.Count(text, "\n")-strings.Count(source.Text, "\n"))
@@ -144,10 +147,11 @@ func declaredKernels(handle programHandle) (map[string][]clsource.Param, error) 
 	// Some runtimes fail when there are none.
 	names := newQuery("clGetProgramInfo", cl.GetProgramInfo, handle).text(clProgramKernelNames)
 	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
-		k, err := createKernel(handle, name)
-		if err != nil {
-			return nil, err
+		k, status := createKernel(handle, name)
+		if status != 0 {
+			return nil, status.as(driver.ErrCompile, "clCreateKernel")
 		}
+		var err error
 		kernels[name], err = declaredParams(k)
 		if err = cmp.Or(err, k.release()); err != nil {
 			return nil, err

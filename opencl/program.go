@@ -31,13 +31,9 @@ func (k *kernel) Info() driver.KernelInfo { return k.info }
 
 func (k kernelHandle) release() error { return cl.ReleaseKernel(k).of("clReleaseKernel") }
 
-func createKernel(p programHandle, name string) (kernelHandle, error) {
-	var status Status
-	handle := cl.CreateKernel(p, dl.CString(name), &status)
-	if status == clInvalidKernelName {
-		return 0, errNoKernel(name)
-	}
-	return handle, status.of("clCreateKernel")
+func createKernel(p programHandle, name string) (handle kernelHandle, status Status) {
+	handle = cl.CreateKernel(p, dl.CString(name), &status)
+	return handle, status
 }
 
 func errNoKernel(name string) error {
@@ -50,9 +46,12 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	}
 	defer p.context.enter().leave()
 	defer dl.KeepSignals()()
-	handle, err := createKernel(p.handle, name)
-	if err != nil {
-		return nil, err
+	handle, status := createKernel(p.handle, name)
+	if status == clInvalidKernelName {
+		return nil, errNoKernel(name)
+	}
+	if status != 0 {
+		return nil, status.of("clCreateKernel")
 	}
 	k := &kernel{handle: handle}
 	if err := p.describe(k, name); err != nil {

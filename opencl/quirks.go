@@ -23,6 +23,8 @@ const (
 	describedByPTX
 	// refusesSVM: a launch with pointers into a stage fails with CL_INVALID_KERNEL_ARGS.
 	refusesSVM
+	// failsOnRestrict: it cannot run what LLVM makes of an inlined function's restrict pointers.
+	failsOnRestrict
 	// singleThreaded: calls must come one at a time, and work runs inside clFlush.
 	singleThreaded
 )
@@ -37,7 +39,8 @@ var quirkTable = []struct {
 }{
 	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
-	{platform: "Oclgrind", quirks: proven | singleThreaded},
+	{platform: "Intel(R) OpenCL", kind: driver.CPU, quirks: proven},
+	{platform: "Oclgrind", quirks: proven | singleThreaded | failsOnRestrict},
 	{model: "Mali-T628", quirks: unlistedFloat16},
 }
 
