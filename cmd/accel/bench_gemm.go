@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	firstSide = 128
+	// Smaller products have kernels of their own, which can take seconds to compile.
+	firstSide = 512
 	lastSide  = 8192 // the largest GPUs gain nothing beyond it
 	// quickProduct is the most that a product may take for the next, eight times the work, to be tried.
 	quickProduct = 20 * time.Millisecond

@@ -98,7 +98,10 @@ func printBackend(w io.Writer, b accel.Backend) {
 		}
 	}
 	printWrapped(w, "  "+b.Name+": ", state)
-	for _, library := range libraries {
+	for i, library := range libraries {
+		if i > 0 && libraries[0].Err != nil && library.Err != nil {
+			continue // without the runtime, what else is missing only hides the cause
+		}
 		fmt.Fprintln(w, "   ", strings.TrimSpace(library.Name+" "+library.Version))
 		printWrapped(w, "      path:    ", library.Path)
 		if library.Err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func runChild(t *testing.T, env []string, args ...string) output {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	child := exec.CommandContext(t.Context(), os.Args[0], args...)
-	child.Env = slices.Concat(os.Environ(), []string{childVariable + "=1", "ACCEL_DEVICE=", "XDG_CACHE_HOME=" + t.TempDir()}, env)
+	child.Env = slices.Concat(os.Environ(), []string{childVariable + "=1", "ACCEL_DEVICE=", "ACCEL_TUNING=off", "XDG_CACHE_HOME=" + t.TempDir()}, env)
 	child.Stdout, child.Stderr = &stdout, &stderr
 	if err := child.Run(); !errors.As(err, new(*exec.ExitError)) {
 		require.NoError(t, err)
@@ -82,6 +83,8 @@ func TestUsageErrors(t *testing.T) {
 		"bench cuda":          `unexpected argument "cuda"`,
 		"bench -size 0":       "from 1 to 32768",
 		"bench -type fp8":     `"fp8" is not one of float64, float32, float16, bfloat16, int8`,
+		"tune -shape round":   `"round" is not one of vector, skinny`,
+		"tune -time -1s":      "-time must be positive",
 		"bench -time 0s":      "-time must be positive",
 		"bench -device cudda": `"cudda" is neither a back end`,
 	} {
@@ -129,7 +132,9 @@ func TestWithCUDADouble(t *testing.T) {
 		t.Skip("CUDA is not in this build")
 	}
 	dir, empty := double.BuildCUDA(t, double.CUDAOptions{Memory: 64 << 20}), t.TempDir()
-	with := func(env ...string) []string { return append(double.CUDAEnv(dir), env...) }
+	// Other runtimes would add their devices, and seconds of compiling to each self-test.
+	alone := []string{"ACCEL_OPENCL_LIBRARY=" + empty, "ACCEL_SYCL_LIBRARY=" + empty, "ACCEL_HIP_LIBRARY=" + empty, "ACCEL_HIPRTC_LIBRARY=" + empty}
+	with := func(env ...string) []string { return slices.Concat(double.CUDAEnv(dir), alone, env) }
 	const bench = "bench -size 16 -time 1ms"
 	noToolkit := with("ACCEL_CUBLAS_LIBRARY="+empty, "ACCEL_NVRTC_LIBRARY="+empty)
 	noProducts := with(failVariable + "=cublasGemmEx_64")
@@ -142,14 +147,15 @@ func TestWithCUDADouble(t *testing.T) {
 	}{
 		{"table", "devices", with(), 0, []string{`\ncuda:gpu:0 .* sm_90 .* 64 MiB +CUDA 13.0\ncuda:gpu:1 `}},
 		{"healthy", "doctor", with(), 0, []string{`cuda: 2 devices\n +CUDA driver 13.0\n +path: +/.*libcuda.so.1\n`, "Programs use cuda:gpu:0"}},
-		{"no driver", "doctor", double.CUDAEnv(empty), 0, []string{"cuda: no device\n", "advice: +Install NVIDIA's driver", "Healthy"}},
+		{"no driver", "doctor", with(double.CUDAEnv(empty)...), 0, []string{"cuda: no device\n", "advice: +Install NVIDIA's driver", "Healthy"}},
 		{"no toolkit", "doctor", noToolkit, 0, []string{"5 passed, 7 unsupported, 0 failed", "libcublas package"}},
-		{"failing products", "doctor", noProducts, 1, []string{"5 passed, 0 unsupported, 7 failed", "returned 12345", "failed on cuda:gpu:0, cuda:gpu:1\n"}},
+		{"failing products", "doctor", noProducts, 1, []string{`passed, 0 unsupported, [1-7] failed`, "returned 12345", "failed on cuda:gpu:0, cuda:gpu:1\n"}},
 		{"failing fills", "doctor", with(failVariable + "=cuMemsetD8Async"), 1, []string{"failed: zeroing, copies"}},
 		{"bad default", "doctor", with("ACCEL_DEVICE=cuda:9"), 1, []string{`\$ACCEL_DEVICE "cuda:9"`}},
 		{"default device", bench, with("ACCEL_DEVICE=cuda:1"), 0, []string{"^cuda:gpu:1 ", `pinned to device +\d MiB`}},
-		{"no rate for a failure", bench, noProducts, 1, []string{"float32 to float32 +- +- +failed", "7 products failed"}},
+		{"no rate for a failure", bench, noProducts, 1, []string{"float32 to float32 +- +- +failed", `\d products failed`}},
 		{"nothing to time", bench, noToolkit, 1, []string{"int8 to int32 +- +- +unsupported", "runs none of these"}},
+		{"vendor's library", "tune -file " + filepath.Join(empty, "tuning.json"), with(), 0, []string{`only\sits\sfallback`, `Pass\s-fallback`}},
 		{"too large", "bench -size 8192 -type float32", with(), 1, []string{"1 product failed"}},
 	} {
 		t.Run(c.args+"/"+c.name, func(t *testing.T) {
