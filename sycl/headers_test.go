@@ -98,13 +98,13 @@ func bindingOf(t *testing.T, a *abi) abicheck.Binding {
 	constants, statuses := boundConstants(t), maps.Clone(codes)
 	statuses[0x7fffffff] = driver.Code{Name: "UR_RESULT_FORCE_UINT32"} // it only sizes the enum
 	structs := []abicheck.Struct{
-		{Type: reflect.TypeFor[usmDescription](), Name: "ur_usm_desc_t", Members: []string{"stype", "pNext", "hints", "align"}},
-		{Type: reflect.TypeFor[queueProperties](), Name: "ur_queue_properties_t", Members: []string{"stype", "pNext", "flags"}},
-		{Type: reflect.TypeFor[nativeProperties](), Name: "ur_program_native_properties_t", Members: []string{"stype", "pNext", "isNativeHandleOwned"}},
+		{Type: reflect.TypeFor[usmDescription](), Name: "ur_usm_desc_t", Members: []string{"stype", "align"}},
+		{Type: reflect.TypeFor[queueProperties](), Name: "ur_queue_properties_t", Members: []string{"stype", "flags"}},
+		{Type: reflect.TypeFor[nativeProperties](), Name: "ur_program_native_properties_t", Members: []string{"stype", "isNativeHandleOwned"}},
 	}
 	if slices.Contains(a.needs(), launchWithArgsName) {
 		structs = append(structs, abicheck.Struct{
-			Type: reflect.TypeFor[argument](), Name: "ur_exp_kernel_arg_properties_t", Members: []string{"stype", "pNext", "type", "index", "size", "value"},
+			Type: reflect.TypeFor[argument](), Name: "ur_exp_kernel_arg_properties_t", Members: []string{"stype", "type", "index", "size", "value"},
 		})
 	} else {
 		maps.DeleteFunc(constants, func(name string, _ int64) bool { return newestOnly.MatchString(name) })

@@ -98,27 +98,27 @@ func commonSymbols() []dl.Symbol {
 }
 
 type usmDescription struct {
-	structure    uint32
-	next         absent
-	hints, align uint32
+	structure uint32
+	_         absent // the next in a chain
+	_, align  uint32
 }
 
 type queueProperties struct {
 	structure uint32
-	next      absent
+	_         absent // the next in a chain
 	flags     uint32
 }
 
 type nativeProperties struct {
 	structure uint32
-	next      absent
+	_         absent // the next in a chain
 	owned     bool
 }
 
 // argument is one argument of a launch, as the newest ABI takes it.
 type argument struct {
 	structure   uint32
-	next        absent
+	_           absent // the next in a chain
 	kind, index uint32
 	size        uintptr
 	value       struct{ address, _ uintptr }

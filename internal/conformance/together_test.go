@@ -154,7 +154,7 @@ func checkSignalsWork(t *testing.T, received <-chan os.Signal) {
 	var started, stop atomic.Bool
 	defer stop.Store(true)
 	go func() {
-		for started.Store(true); !stop.Load(); { //nolint:revive // spinning is the point
+		for started.Store(true); !stop.Load(); {
 		}
 	}()
 	for !started.Load() {
