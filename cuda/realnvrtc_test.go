@@ -3,28 +3,16 @@
 package cuda_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/x448/float16"
 
 	"github.com/accel/accel"
-	"github.com/accel/accel/bfloat16"
-	"github.com/accel/accel/blas"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/owngemm"
 )
-
-func product[In, Out blas.Real](h *accel.Handle) error {
-	a, err := accel.Alloc[In](h, 1)
-	if err != nil {
-		return err
-	}
-	c, err := accel.Alloc[Out](h, 1)
-	if err != nil {
-		return err
-	}
-	return blas.Gemm(h, 1, blas.Mat(1, 1, a), blas.Mat(1, 1, a), 0, blas.Mat(1, 1, c))
-}
 
 func TestTheRealNVRTCCompiles(t *testing.T) {
 	withEachToolkit(t, func(r *rig) {
@@ -36,17 +24,17 @@ func TestTheRealNVRTCCompiles(t *testing.T) {
 
 		// The double cannot run real code, so an image has passed once it reaches the driver.
 		r.FailFrom("cuModuleLoadDataEx", 1, 999)
-		for name, compile := range map[string]func(*accel.Handle) error{
-			"a kernel":            func(h *accel.Handle) error { return second(accel.Compile(h, addSource)) },
-			"float64":             product[float64, float64],
-			"float32":             product[float32, float32],
-			"float16":             product[float16.Float16, float16.Float16],
-			"bfloat16":            product[bfloat16.BFloat16, bfloat16.BFloat16],
-			"float16 to float32":  product[float16.Float16, float32],
-			"bfloat16 to float32": product[bfloat16.BFloat16, float32],
-			"int8 to int32":       product[int8, int32],
-		} {
-			require.ErrorContains(r, compile(h), "cuModuleLoadDataEx returned 999", name)
+		for _, source := range append(owngemm.Sources(driver.CUDAC), addSource) {
+			require.ErrorContains(r, second(accel.Compile(h, source)), "cuModuleLoadDataEx returned 999", source.Name)
+		}
+		// Before sm_90 the products in float64 use another instruction, and before sm_80 none.
+		for _, arch := range []string{"sm_80", "sm_75"} {
+			for _, source := range owngemm.Sources(driver.CUDAC) {
+				if strings.Contains(source.Text, "#define MATRIX_UNITS 1") && strings.Contains(source.Name, "float64") {
+					source.Options = append(source.Options, "--gpu-architecture="+arch)
+					require.ErrorContains(r, second(accel.Compile(h, source)), "cuModuleLoadDataEx returned 999", arch)
+				}
+			}
 		}
 	}, "", "ACCEL_NVRTC_LIBRARY")
 }

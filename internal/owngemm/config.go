@@ -78,10 +78,10 @@ func (c Config) runs(t Types) sides {
 	switch {
 	case !c.MatrixUnits:
 		return sides{min(c.Rows, c.Width), c.Width}
-	case t.In == driver.Float64:
-		return sides{2, 4}
+	case t.In.Size() == 2:
+		return sides{1, 2}
 	}
-	return sides{1, 2}
+	return sides{2, 4}
 }
 
 // padding is the elements added to each step of a stage, against conflicts between banks.
@@ -150,7 +150,7 @@ func (c Config) brokenRule(t Types) string {
 		return fmt.Sprintf("stages is %d, not 0 or from 2 to 6", c.Stages)
 	case c.Cols%c.Width != 0:
 		return "cols is not a multiple of width"
-	case c.threads() > 1024 || sums > maxThreadSums || c.threads()*sums > maxGroupSums || sums*c.Depth > maxUnrolled:
+	case c.threads() > 1024 || sums > maxThreadSums || c.threads()*sums > maxGroupSums || sums*c.Depth > maxUnrolled && !c.MatrixUnits:
 		return "its blocks are too large"
 	case c.staged():
 		return c.brokenStagingRule(t)
@@ -173,8 +173,8 @@ func (c Config) brokenStagingRule(t Types) string {
 		return "its threads cannot share the loading of a stage evenly"
 	case !c.MatrixUnits:
 		return ""
-	case size != 8 && size != 2:
-		return "matrixUnits is for float64 and the 16-bit floats"
+	case t.In == driver.Float32:
+		return "matrixUnits would lower the precision of float32"
 	case c.GroupRows < 8 || c.GroupCols < 4 || c.Rows < 2 || c.Cols < 4 || c.Depth*size < 64:
 		return "its blocks are too small for matrixUnits"
 	}

@@ -32,7 +32,7 @@ func load(h *engine.Handle, t Types, c Config) (*program, error) {
 		p := &program{Config: c, types: t}
 		p.gemm, err = kernelOf(code, "gemm", c.threads())
 		if err == nil && c.Variant != Direct {
-			p.pack, err = kernelOf(code, "pack", c.packThreads())
+			p.pack, err = kernelOf(code, "pack", c.threads())
 		}
 		if err != nil {
 			return nil, cmp.Or(code.Close(), err)

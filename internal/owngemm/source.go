@@ -26,10 +26,7 @@ var (
 )
 
 // packDepth is the steps of k that one thread packs.
-const packDepth = 8
-
-// packThreads is the threads in a group of the packing kernel, which fit wherever the product's do.
-func (c Config) packThreads() int { return c.threads() }
+func (t Types) packDepth() int { return max(8, 2*chunk/t.In.Size()) }
 
 // source returns the program for a configuration that has passed Check.
 func (c Config) source(info *driver.Info, t Types) driver.Source {
@@ -53,10 +50,10 @@ func (c Config) source(info *driver.Info, t Types) driver.Source {
 	define("OUT", t.Out)
 	define("SUM", t.sum())
 	define("IN_BYTES", t.In.Size())
+	define("CHUNK", chunk/t.In.Size())
 	define("PACKED_A", c.Variant == Packed)
 	define("PACKED_B", c.Variant != Direct)
-	define("PACK_DEPTH", packDepth)
-	define("PACK_THREADS", c.packThreads())
+	define("PACK_DEPTH", t.packDepth())
 	defineSides("PANEL_ROWS", "PANEL_COLS", c.panel())
 	defineSides("GROUP_ROWS", "GROUP_COLS", sides{c.GroupRows, c.GroupCols})
 	defineSides("ROWS", "COLS", sides{c.Rows, c.Cols})
@@ -73,7 +70,11 @@ func (c Config) source(info *driver.Info, t Types) driver.Source {
 		product = fragmentsText + stagedText
 	}
 	text.WriteString(dialectText + elementsText + operandsText + product)
-	return driver.Source{Name: fmt.Sprintf("gemm_%v_%v_%s", t.In, t.Out, c.Variant), Text: text.String()}
+	source := driver.Source{Name: fmt.Sprintf("gemm_%v_%v_%s", t.In, t.Out, c.Variant), Text: text.String()}
+	if info.Language == driver.OpenCLC {
+		source.Options = []string{"-w"} // PoCL counts warnings on the process's standard error
+	}
+	return source
 }
 
 // computeCapability returns 90 for sm_90, and 0 for what is not NVIDIA's.

@@ -14,17 +14,16 @@ type entry struct {
 
 const (
 	unmeasured = ""
-	hopper     = "NVIDIA H100"
-	zen        = "AMD EPYC (AVX2) under PoCL"
+	h200       = "NVIDIA H200"
+	zen        = "AMD EPYC with AVX2, under PoCL"
 )
 
 var (
-	vector, skinny, small = []Class{Vector}, []Class{Skinny}, []Class{Small}
-	medium, large         = []Class{Medium}, []Class{Large}
-	narrow, big           = []Class{Vector, Skinny}, []Class{Medium, Large}
-	notBig, notVector     = []Class{Vector, Skinny, Small}, []Class{Skinny, Small, Medium, Large}
+	vector, skinny, small, medium, large = []Class{Vector}, []Class{Skinny}, []Class{Small}, []Class{Medium}, []Class{Large}
+	big, notBig                          = []Class{Medium, Large}, []Class{Vector, Skinny, Small}
 
-	halves, doubles, notDoubles, anySize = []int{2}, []int{8}, []int{1, 2, 4}, []int{1, 2, 4, 8}
+	bytes, halves, singles, doubles = []int{1}, []int{2}, []int{4}, []int{8}
+	notDoubles, anySize             = []int{1, 2, 4}, []int{1, 2, 4, 8}
 )
 
 func staged(v Variant, groupRows, groupCols, rows, cols, depth, width, stages int) Config {
@@ -43,72 +42,102 @@ func sliced(groupCols, slices, rows, cols, depth int) Config {
 	return Config{Direct, 1, groupCols, slices, rows, cols, depth, 1, 0, false}
 }
 
+// Configurations that several tables share.
+var (
+	slicedVector = sliced(4, 64, 1, 4, 4)
+	slicedSkinny = sliced(8, 32, 4, 4, 2)
+	stagedSmall  = staged(Direct, 16, 16, 2, 2, 16, 2, 2)
+	staged64     = staged(Packed, 16, 16, 4, 4, 8, 2, 2)
+	staged128    = staged(Packed, 16, 16, 8, 8, 8, 4, 2)
+
+	mmaDoubles                = mma(Packed, 16, 8, 8, 8, 8, 3)
+	mmaHalves, mmaHalvesLarge = mma(Packed, 16, 8, 8, 8, 32, 3), mma(Packed, 16, 16, 8, 8, 32, 2)
+	mmaBytes, mmaBytesLarge   = mma(Packed, 16, 8, 8, 8, 64, 3), mma(Packed, 16, 8, 8, 16, 64, 2)
+
+	// The shared memory of a phone's GPU is little faster than its cache, so nothing is staged.
+	mobileVector  = unstaged(Direct, 1, 64, 1, 4, 4, 4)
+	mobileDirect  = unstaged(Direct, 4, 16, 5, 4, 2, 4)
+	mobilePackedB = unstaged(PackedB, 8, 8, 4, 4, 4, 4)
+	mobilePacked  = unstaged(Packed, 8, 8, 4, 4, 2, 4)
+)
+
 // tables holds each scope's entries, the preferred first. What a scope lacks comes from a wider one.
 var tables = map[string][]entry{
 	"sm_90": {
-		{large, doubles, mma(Packed, 16, 8, 8, 8, 8, 3), unmeasured},
-		{medium, doubles, mma(Packed, 16, 8, 4, 8, 8, 4), unmeasured},
+		{vector, anySize, slicedVector, h200},
+		{skinny, singles, sliced(8, 32, 8, 4, 2), h200},
+		{skinny, anySize, slicedSkinny, h200},
+		{small, anySize, stagedSmall, h200},
+		{medium, singles, staged(Packed, 16, 8, 4, 8, 16, 4, 4), h200},
+		{large, singles, staged(Packed, 8, 8, 8, 8, 16, 4, 3), h200},
+		{big, doubles, mmaDoubles, h200},
+		{medium, halves, mmaHalves, h200},
+		{large, halves, mmaHalvesLarge, h200},
+		{medium, bytes, mmaBytes, h200},
+		{large, bytes, mmaBytesLarge, h200},
 	},
-	"sm_80": { // the others of its family have few float64 units
-		{big, doubles, mma(Packed, 16, 8, 4, 8, 8, 4), unmeasured},
+	"sm_80": { // most others of its family have few float64 units
+		{big, doubles, mmaDoubles, unmeasured},
 	},
 	"nvidia-mma": {
-		{big, halves, mma(Packed, 16, 8, 8, 16, 32, 2), unmeasured},
+		{medium, halves, mmaHalves, unmeasured},
+		{large, halves, mmaHalvesLarge, unmeasured},
+		{medium, bytes, mmaBytes, unmeasured},
+		{large, bytes, mmaBytesLarge, unmeasured},
 	},
 	"NVIDIA": {
-		{large, notDoubles, staged(Packed, 16, 16, 8, 8, 16, 4, 2), unmeasured},
+		{large, notDoubles, staged128, unmeasured},
 	},
 
-	"amd-wave32": {
+	"amd-wave32": { // four waves
 		{big, notDoubles, staged(Packed, 16, 8, 8, 8, 8, 4, 2), unmeasured},
 	},
-	"AMD": { // waves of 64
-		{vector, anySize, sliced(16, 16, 1, 1, 8), unmeasured},
-		{large, notDoubles, staged(Packed, 16, 16, 8, 8, 8, 4, 2), unmeasured},
+	"AMD": { // four waves of 64
+		{large, notDoubles, staged128, unmeasured},
 	},
 
-	"Intel": { // at 16 lanes, a thread has 64 registers
-		{big, notDoubles, staged(Packed, 16, 16, 4, 4, 16, 4, 2), unmeasured},
+	"Intel": { // 8×8 sums would not fit the registers of one of 16 lanes
+		{big, notDoubles, staged(Packed, 16, 16, 8, 4, 16, 4, 2), unmeasured},
 	},
 
-	// The shared memory of a Mali is its ordinary cache, so nothing is staged.
 	"midgard": {
-		{big, notDoubles, unstaged(Packed, 8, 8, 4, 4, 2, 4), unmeasured},
+		{big, notDoubles, mobilePacked, unmeasured},
 	},
 	"bifrost": {
-		{medium, notDoubles, unstaged(PackedB, 8, 8, 4, 4, 4, 4), unmeasured},
-		{large, notDoubles, unstaged(Packed, 8, 8, 4, 4, 2, 4), unmeasured},
+		{large, notDoubles, mobilePacked, unmeasured},
 	},
-	"Arm": { // Valhall and later
-		{vector, notDoubles, unstaged(Direct, 1, 64, 1, 4, 4, 4), unmeasured},
-		{notBig, notDoubles, unstaged(Direct, 4, 16, 5, 4, 2, 4), unmeasured},
-		{big, notDoubles, unstaged(PackedB, 8, 8, 4, 4, 4, 4), unmeasured},
+	"Arm": { // all that Valhall and the fifth generation need
+		{vector, notDoubles, mobileVector, unmeasured},
+		{notBig, notDoubles, mobileDirect, unmeasured},
+		{big, notDoubles, mobilePackedB, unmeasured},
 	},
 
 	"adreno-early": {
-		{big, notDoubles, unstaged(PackedB, 8, 8, 4, 4, 4, 4), unmeasured},
+		{big, notDoubles, mobilePackedB, unmeasured},
 	},
 	"Qualcomm": {
-		{vector, notDoubles, unstaged(Direct, 1, 64, 1, 4, 4, 4), unmeasured},
-		{notBig, notDoubles, unstaged(Direct, 4, 16, 5, 4, 2, 4), unmeasured},
+		{vector, notDoubles, mobileVector, unmeasured},
+		{notBig, notDoubles, mobileDirect, unmeasured},
 		{big, notDoubles, unstaged(PackedB, 4, 32, 8, 4, 2, 4), unmeasured},
 	},
 
+	// Sums fill twelve of the sixteen registers of AVX2.
 	cpuScope: {
-		{vector, anySize, unstaged(Direct, 1, 4, 1, 16, 2, 8), unmeasured},
-		{notBig, notDoubles, unstaged(Direct, 8, 2, 4, 16, 1, 8), unmeasured},
-		{notBig, doubles, unstaged(Direct, 8, 2, 4, 8, 1, 4), unmeasured},
-		{big, notDoubles, unstaged(Packed, 16, 4, 6, 16, 4, 8), unmeasured},
-		{big, doubles, unstaged(Packed, 16, 4, 6, 8, 4, 4), unmeasured},
+		{vector, anySize, unstaged(Direct, 1, 4, 1, 64, 1, 8), zen},
+		{notBig, notDoubles, unstaged(Direct, 8, 2, 4, 16, 1, 8), zen},
+		{notBig, doubles, unstaged(Direct, 8, 2, 4, 8, 1, 4), zen},
+		{big, notDoubles, unstaged(Packed, 16, 4, 6, 16, 4, 8), zen},
+		{big, doubles, unstaged(Packed, 16, 4, 6, 8, 4, 4), zen},
 	},
 
 	// These ask less and less of a device, and the last two fit any.
 	defaultScope: {
-		{vector, anySize, sliced(8, 32, 1, 1, 8), unmeasured},
-		{skinny, anySize, sliced(16, 16, 8, 1, 4), unmeasured},
-		{small, anySize, staged(Direct, 16, 16, 2, 2, 16, 2, 2), unmeasured},
-		{big, anySize, staged(Packed, 16, 16, 4, 4, 8, 2, 2), unmeasured},
-		{Classes(), anySize, unstaged(Direct, 4, 8, 4, 4, 1, 4), unmeasured},
+		{vector, anySize, slicedVector, unmeasured},
+		{skinny, anySize, slicedSkinny, unmeasured},
+		{small, anySize, stagedSmall, unmeasured},
+		{big, anySize, staged64, unmeasured},
+		{big, anySize, mobilePackedB, unmeasured},
+		{Classes(), anySize, mobileDirect, unmeasured},
 		{Classes(), anySize, unstaged(Direct, 1, 1, 4, 4, 1, 4), unmeasured},
 		{big, anySize, unstaged(PackedB, 1, 1, 4, 4, 1, 4), unmeasured},
 	},

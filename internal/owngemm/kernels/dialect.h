@@ -4,8 +4,7 @@
 #define JOIN(a, b) JOIN_(a, b)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define UNROLL _Pragma("unroll")
-#define UNROLL_BY_(text) _Pragma(#text)
-#define UNROLL_BY(n) UNROLL_BY_(unroll n)
+#define ROLLED _Pragma("unroll 1")
 
 #if OPENCL
 
@@ -37,7 +36,7 @@ typedef long index_t;
 #else
 
 #define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
-#define FUNCTION static __device__ __forceinline__
+#define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define SHARED
 #define DECLARE_SHARED __shared__

@@ -25,7 +25,17 @@ FUNCTION seat_t take_seat(int thread) {
     return s;
 }
 
-#if MATRIX_UNITS && PTX >= 80 && IN_BYTES == 8
+#define MMA (MATRIX_UNITS && PTX >= 80)
+
+#if MMA
+// Loads four 8×8 matrices of 16-bit elements, transposed. Each lane names one of their 32 stored rows.
+FUNCTION void load_matrices(unsigned *to, SHARED const in_t *from) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(SHARED_ADDRESS(from)) : "memory");
+}
+#endif
+
+#if MMA && IN_BYTES == 8
 
 // A team is a warp. Which rows and columns make up an mma's operands is ours to choose, so each
 // thread takes two neighbours in one load.
@@ -57,18 +67,12 @@ FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
         }
 }
 
-#elif MATRIX_UNITS && PTX >= 80 && IN_BYTES == 2
+#elif MMA && IN_BYTES == 2
 
 #define STEP 16
 #define ptx_float16 "f16.f16"
 #define ptx_bfloat16 "bf16.bf16"
 typedef struct { unsigned a[ROWS / 2][4], b[COLS / 4][4]; } fragment_t;
-
-// Loads four 8×8 matrices, transposed. Each lane names one of their 32 stored rows.
-FUNCTION void load_matrices(unsigned to[4], SHARED const in_t *from) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(SHARED_ADDRESS(from)) : "memory");
-}
 
 FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
     as += (s.lane / 16 * 8 + s.lane % 8) * A_PITCH + s.team_row + (s.lane & 8);
@@ -84,6 +88,36 @@ FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
                 : "+f"(sums[i][j]), "+f"(sums[i][j + 1]), "+f"(sums[i + 1][j]), "+f"(sums[i + 1][j + 1])
                 : "r"(f->a[i / 2][0]), "r"(f->a[i / 2][1]), "r"(f->a[i / 2][2]), "r"(f->a[i / 2][3]),
                   "r"(f->b[j / 4][j % 4]), "r"(f->b[j / 4][j % 4 + 1]));
+}
+
+#elif MMA && IN_BYTES == 1
+
+#define STEP 32
+typedef struct { unsigned a[ROWS / 2][4], b[COLS / 4][4]; } fragment_t;
+
+// Bytes arrive as pairs of neighbouring lines, and are parted into the even line and the odd one.
+// That shuffles k, but alike in A and B.
+FUNCTION void load_bytes(unsigned *to, SHARED const in_t *from) {
+    unsigned pairs[4];
+    load_matrices(pairs, from);
+    UNROLL for (int i = 0; i < 4; i++)
+        asm("prmt.b32 %0, %1, %2, %3;" : "=r"(to[i]) : "r"(pairs[i & 2]), "r"(pairs[i | 1]), "r"(i % 2 ? 0x7531 : 0x6420));
+}
+
+FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
+    UNROLL for (int i = 0; i < ROWS / 2; i++) load_bytes(f->a[i], as + s.lane * A_PITCH + s.team_row + 16 * i);
+    UNROLL for (int j = 0; j < COLS / 4; j++) load_bytes(f->b[j], bs + s.lane * B_PITCH + s.team_col + 16 * j);
+}
+
+FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {
+    UNROLL for (int i = 0; i < ROWS; i += 2)
+        UNROLL for (int n = 0; n < COLS / 2; n++) {
+            const int j = n / 2 * 4 + n % 2;
+            asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                : "+r"(sums[i][j]), "+r"(sums[i][j + 2]), "+r"(sums[i + 1][j]), "+r"(sums[i + 1][j + 2])
+                : "r"(f->a[i / 2][0]), "r"(f->a[i / 2][1]), "r"(f->a[i / 2][2]), "r"(f->a[i / 2][3]),
+                  "r"(f->b[n / 2][n % 2]), "r"(f->b[n / 2][n % 2 + 2]));
+        }
 }
 
 #else

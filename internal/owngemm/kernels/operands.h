@@ -30,23 +30,27 @@ FUNCTION void place(index_t group, index_t m, index_t n, index_t *row, index_t *
     *col = within / height * TILE_COLS;
 }
 
-FUNCTION out_t blend(sum_t alpha, sum_t sum, sum_t beta, GLOBAL const out_t *old) {
-    sum_t value = alpha * sum;
-    if (beta != 0) value += beta * JOIN(widen_, OUT)(*old);
-    return JOIN(narrow_, OUT)(value);
+FUNCTION out_t blend(sum_t alpha, sum_t sum, sum_t beta, out_t old) {
+    return JOIN(narrow_, OUT)(beta == 0 ? alpha * sum : alpha * sum + beta * JOIN(widen_, OUT)(old));
 }
+
+FUNCTION void update(GLOBAL out_t *c, sum_t alpha, sum_t sum, sum_t beta) { *c = blend(alpha, sum, beta, beta == 0 ? 0 : *c); }
 
 #define GEMM_PARAMETERS                                                                            \
     index_t first_group, product_t p, sum_t alpha, sum_t beta, GLOBAL const in_t *RESTRICT a,      \
         GLOBAL const in_t *RESTRICT b, GLOBAL out_t *RESTRICT c
 
+typedef RUN(IN_T, CHUNK) chunk_t; // 16 bytes
+
 // A thread packs PACK_DEPTH steps of `span` lines, padded with zeros to whole panels of `depth`
 // steps. Neighbouring threads write neighbouring lines.
 FUNCTION void pack_lines(const int width, const int span, index_t thread, operand_t x, index_t k, index_t depth,
-                         GLOBAL const in_t *RESTRICT from, GLOBAL in_t *RESTRICT to) {
-    const index_t pieces = (depth - 1) / PACK_DEPTH + 1, piece = thread / (width / span);
-    const index_t panel = piece / pieces, k0 = piece % pieces * PACK_DEPTH;
-    if (panel * width >= x.lines) return;
+                         GLOBAL const in_t *from, GLOBAL in_t *to) {
+    const index_t panels = (x.lines + width - 1) / width, pieces = (depth - 1) / PACK_DEPTH + 1, piece = thread / (width / span);
+    if (piece >= panels * pieces) return;
+    // Pieces are taken in the order in which they lie in memory.
+    const index_t inner = x.k_step == 1 ? pieces : panels, slow = piece / inner, fast = piece - slow * inner;
+    const index_t panel = x.k_step == 1 ? slow : fast, k0 = (x.k_step == 1 ? fast : slow) * PACK_DEPTH;
     const int within = thread % (width / span) * span;
     const index_t line = panel * width + within;
     from += x.start + line * x.line_step + k0 * x.k_step;
@@ -57,6 +61,12 @@ FUNCTION void pack_lines(const int width, const int span, index_t thread, operan
     } else if (x.line_step == 1) {
         UNROLL for (int i = 0; i < PACK_DEPTH; i++)
             for (int j = 0; j < span; j++) to[i * width + j] = from[i * x.k_step + j];
+    } else if (span == 1 && (size_t)from % sizeof(chunk_t) == 0) {
+        UNROLL for (int i = 0; i < PACK_DEPTH; i += CHUNK) {
+            chunk_t chunk;
+            chunk.whole = ((GLOBAL const chunk_t *)(from + i))->whole;
+            UNROLL for (int e = 0; e < CHUNK; e++) to[(i + e) * width] = chunk.at[e];
+        }
     } else {
         UNROLL for (int i = 0; i < PACK_DEPTH; i++)
             for (int j = 0; j < span; j++) to[i * width + j] = from[i + j * x.line_step];
@@ -65,9 +75,9 @@ FUNCTION void pack_lines(const int width, const int span, index_t thread, operan
 
 #if PACKED_B
 // One launch packs both operands: the first a_threads threads take A.
-KERNEL(PACK_THREADS) pack(index_t first_group, product_t p, index_t depth, index_t a_threads, index_t a_to, index_t b_to,
+KERNEL(THREADS) pack(index_t first_group, product_t p, index_t depth, index_t a_threads, index_t a_to, index_t b_to,
                           GLOBAL const in_t *RESTRICT a, GLOBAL const in_t *RESTRICT b, GLOBAL in_t *RESTRICT to) {
-    const index_t thread = (first_group + GROUP) * PACK_THREADS + THREAD;
+    const index_t thread = (first_group + GROUP) * THREADS + THREAD;
     if (PACKED_A && thread < a_threads)
         pack_lines(PANEL_ROWS, STAGES ? 1 : PANEL_ROWS, thread, p.a, p.k, depth, a, to + a_to);
     else

@@ -1,9 +1,7 @@
 // The product with operands staged in shared memory, DEPTH steps of k at a time, in a ring of
 // STAGES buffers. The next stage is fetched while this one is multiplied, and deposited after.
 
-// Packed operands move in chunks of 16 bytes, which NVIDIA's later GPUs copy in the background.
-typedef RUN(UINT32, 4) chunk_t;
-#define CHUNK (16 / IN_BYTES)
+// Packed operands move in chunks, which NVIDIA's later GPUs copy in the background.
 #define CHUNKS_EACH(width) ((DEPTH * (width) / CHUNK - 1) / THREADS + 1)
 #define BACKGROUND (PTX >= 80)
 
@@ -106,20 +104,26 @@ typedef RUN(OUT_T, COL_RUN) out_run_t;
 FUNCTION void store_sums(sum_t sums[ROWS][COLS], product_t p, sum_t alpha, sum_t beta, GLOBAL out_t *c, index_t row, index_t col) {
     c += p.c_start + row * p.row_step + col * p.col_step;
     const int rows = MIN(p.a.lines - row, TILE_ROWS), cols = MIN(p.b.lines - col, TILE_COLS);
-    const bool whole_runs = p.col_step == 1 && p.row_step % COL_RUN == 0 && cols % COL_RUN == 0 && (size_t)c % sizeof(out_run_t) == 0;
-    UNROLL for (int i = 0; i < ROWS; i++)
-        UNROLL for (int j = 0; j < COLS; j += COL_RUN) {
-            if (ROW_OF(i) >= rows || COL_OF(j) >= cols) continue;
-            GLOBAL out_t *out = c + ROW_OF(i) * p.row_step + COL_OF(j) * p.col_step;
-            out_run_t run;
-            UNROLL for (int e = 0; e < COL_RUN; e++) run.at[e] = blend(alpha, sums[i][j + e], beta, out + MIN(e, cols - 1 - COL_OF(j)) * p.col_step);
-            if (whole_runs) {
-                ((GLOBAL out_run_t *)out)->whole = run.whole;
-            } else {
-                UNROLL for (int e = 0; e < COL_RUN; e++)
-                    if (COL_OF(j) + e < cols) out[e * p.col_step] = run.at[e];
-            }
+    const bool inside = ROW_OF(ROWS - 1) < rows && COL_OF(COLS - 1) < cols;
+    if (inside && p.col_step == 1 && p.row_step % COL_RUN == 0 && (size_t)c % sizeof(out_run_t) == 0) {
+        UNROLL for (int i = 0; i < ROWS; i++) {
+            GLOBAL out_run_t *out = (GLOBAL out_run_t *)(c + ROW_OF(i) * p.row_step);
+            out_run_t runs[COLS / COL_RUN];
+            UNROLL for (int j = 0; j < COLS; j++) runs[j / COL_RUN].at[j % COL_RUN] = 0;
+            if (beta != 0) UNROLL for (int j = 0; j < COLS / COL_RUN; j++) runs[j].whole = out[j * TEAM_COLS].whole;
+            UNROLL for (int j = 0; j < COLS; j++)
+                runs[j / COL_RUN].at[j % COL_RUN] = blend(alpha, sums[i][j], beta, runs[j / COL_RUN].at[j % COL_RUN]);
+            UNROLL for (int j = 0; j < COLS / COL_RUN; j++) out[j * TEAM_COLS].whole = runs[j].whole;
         }
+        return;
+    }
+    // Unrolling this too would double the time to compile. The copy keeps the sums in registers.
+    sum_t totals[ROWS][COLS];
+    UNROLL for (int i = 0; i < ROWS; i++)
+        UNROLL for (int j = 0; j < COLS; j++) totals[i][j] = sums[i][j];
+    ROLLED for (int i = 0; i < ROWS && ROW_OF(i) < rows; i++)
+        ROLLED for (int j = 0; j < COLS && COL_OF(j) < cols; j++)
+            update(c + ROW_OF(i) * p.row_step + COL_OF(j) * p.col_step, alpha, totals[i][j], beta);
 }
 
 KERNEL(THREADS) gemm(GEMM_PARAMETERS) {
@@ -151,7 +155,10 @@ KERNEL(THREADS) gemm(GEMM_PARAMETERS) {
     load_fragment(&fragments[0], seat, A_STAGE(0), B_STAGE(0));
     for (; unfetched > (1 - STAGES) * DEPTH; unfetched -= DEPTH) {
         if (unfetched > 0) FETCH_A(vacant), FETCH_B(vacant);
-        UNROLL for (int step = 0; step < DEPTH / STEP; step++) {
+#if MMA || !MATRIX_UNITS // without the matrix units, their deep stages would be slow to compile
+        UNROLL
+#endif
+        for (int step = 0; step < DEPTH / STEP; step++) {
             const int ahead = (step + 1) * STEP % DEPTH;
             if (ahead == 0) {
                 if (unfetched > 0) DEPOSIT_A(vacant), DEPOSIT_B(vacant);

@@ -26,25 +26,60 @@ typedef sum_t simd_t;
 
 #define VECTORS (COLS / SIMD)
 
-// Lines past an operand's edge repeat its last one, and their sums are never stored.
+// A source is where a thread reads an operand. Lines past the operand's edge repeat its last one,
+// and their sums are never stored.
+typedef struct {
+    index_t line_step, k_step;
+    int lines;
+} source_t;
+
+FUNCTION source_t source(index_t line_step, index_t k_step, int lines) {
+    const source_t s = {line_step, k_step, lines};
+    return s;
+}
+
+FUNCTION void add_step(simd_t sums[ROWS][VECTORS], const bool adjacent, GLOBAL const in_t *a, source_t as, GLOBAL const in_t *b, source_t bs) {
+    simd_t right[VECTORS];
+    UNROLL for (int j = 0; j < VECTORS; j++) {
+        if (adjacent) {
+            right[j] = LOAD_WIDENED(b + j * SIMD);
+        } else {
+            sum_t gathered[SIMD];
+            UNROLL for (int e = 0; e < SIMD; e++) gathered[e] = WIDEN(b[MIN(j * SIMD + e, bs.lines - 1) * bs.line_step]);
+            right[j] = LOAD_SIMD(gathered);
+        }
+    }
+    UNROLL for (int i = 0; i < ROWS; i++) {
+        const sum_t left = WIDEN(a[MIN(i, as.lines - 1) * as.line_step]);
+        UNROLL for (int j = 0; j < VECTORS; j++) sums[i][j] += left * right[j];
+    }
+}
+
 FUNCTION void accumulate(simd_t sums[ROWS][VECTORS], const bool adjacent, int slice, index_t k,
-                         GLOBAL const in_t *a, index_t row_step, index_t a_step, int rows,
-                         GLOBAL const in_t *b, index_t col_step, index_t b_step, int cols) {
-    UNROLL_BY(DEPTH) for (index_t step = slice; step < k; step += SLICES) {
-        simd_t right[VECTORS];
-        UNROLL for (int j = 0; j < VECTORS; j++) {
-            if (adjacent) {
-                right[j] = LOAD_WIDENED(b + step * b_step + j * SIMD);
-            } else {
-                sum_t gathered[SIMD];
-                UNROLL for (int e = 0; e < SIMD; e++) gathered[e] = WIDEN(b[step * b_step + MIN(j * SIMD + e, cols - 1) * col_step]);
-                right[j] = LOAD_SIMD(gathered);
-            }
-        }
+                         GLOBAL const in_t *a, source_t as, GLOBAL const in_t *b, source_t bs) {
+    const bool unrolled = DEPTH > 1 ? adjacent || SIMD == 1 : false; // gathering vectors takes much code
+    index_t step = slice;
+    for (; unrolled && step + (DEPTH - 1) * SLICES < k; step += DEPTH * SLICES)
+        UNROLL for (int i = 0; i < DEPTH * SLICES; i += SLICES) add_step(sums, adjacent, a + (step + i) * as.k_step, as, b + (step + i) * bs.k_step, bs);
+    for (; step < k; step += SLICES) add_step(sums, adjacent, a + step * as.k_step, as, b + step * bs.k_step, bs);
+}
+
+// Where both operands run along k, so do the vectors.
+FUNCTION void dot_lines(sum_t totals[ROWS][COLS], index_t k, GLOBAL const in_t *a, source_t as, GLOBAL const in_t *b, source_t bs) {
+    for (int j = 0; j < bs.lines; j++, b += bs.line_step) {
+        simd_t sums[ROWS];
+        UNROLL for (int i = 0; i < ROWS; i++) sums[i] = 0;
+        index_t step = 0;
+        for (; step + SIMD <= k; step += SIMD)
+            UNROLL for (int i = 0; i < ROWS; i++) sums[i] += LOAD_WIDENED(a + MIN(i, as.lines - 1) * as.line_step + step) * LOAD_WIDENED(b + step);
         UNROLL for (int i = 0; i < ROWS; i++) {
-            const sum_t left = WIDEN(a[step * a_step + MIN(i, rows - 1) * row_step]);
-            UNROLL for (int j = 0; j < VECTORS; j++) sums[i][j] += left * right[j];
+            sum_t lanes[SIMD], total = 0;
+            STORE_SIMD(sums[i], lanes);
+            UNROLL for (int e = 0; e < SIMD; e++) total += lanes[e];
+            totals[i][j] = total;
         }
+        for (; step < k; step++)
+            UNROLL for (int i = 0; i < ROWS; i++) totals[i][j] += WIDEN(a[MIN(i, as.lines - 1) * as.line_step + step]) * WIDEN(b[step]);
     }
 }
 
@@ -60,51 +95,47 @@ KERNEL(THREADS) gemm(GEMM_PARAMETERS) {
     const bool inside = row < p.a.lines && col < p.b.lines;
     const int rows = inside ? MIN(p.a.lines - row, ROWS) : 0, cols = inside ? MIN(p.b.lines - col, COLS) : 0;
 
-    simd_t sums[ROWS][VECTORS];
-    UNROLL for (int i = 0; i < ROWS; i++)
-        UNROLL for (int j = 0; j < VECTORS; j++) sums[i][j] = 0;
-    if (inside && p.k) {
-        a += line_offset(p.a, row);
-        b += line_offset(p.b, col);
-#if PACKED_A
-        accumulate(sums, true, slice, p.k, a, 1, ROWS, ROWS, b, 1, COLS, COLS);
-#elif PACKED_B
-        accumulate(sums, true, slice, p.k, a, p.a.line_step, p.a.k_step, rows, b, 1, COLS, COLS);
-#else
-        if (COLS == 1 || (p.b.line_step == 1 && cols == COLS))
-            accumulate(sums, true, slice, p.k, a, p.a.line_step, p.a.k_step, rows, b, 1, p.b.k_step, COLS);
+    const index_t k = inside ? p.k : 0;
+    a += line_offset(p.a, row);
+    b += line_offset(p.b, col);
+    const source_t as = PACKED_A ? source(1, ROWS, ROWS) : source(p.a.line_step, p.a.k_step, rows);
+    const source_t bs = source(p.b.line_step, p.b.k_step, cols);
+
+    const bool dots = SIMD > 1 ? SLICES == 1 : false;
+    sum_t totals[ROWS][COLS];
+    if (dots && along_k && p.a.k_step == 1) {
+        dot_lines(totals, k, a, as, b, bs);
+    } else {
+        simd_t sums[ROWS][VECTORS];
+        UNROLL for (int i = 0; i < ROWS; i++)
+            UNROLL for (int j = 0; j < VECTORS; j++) sums[i][j] = 0;
+        if (PACKED_B || COLS == 1 || (p.b.line_step == 1 && cols == COLS))
+            accumulate(sums, true, slice, k, a, as, b, source(1, PACKED_B ? COLS : p.b.k_step, COLS));
         else
-            accumulate(sums, false, slice, p.k, a, p.a.line_step, p.a.k_step, rows, b, p.b.line_step, p.b.k_step, cols);
-#endif
+            accumulate(sums, false, slice, k, a, as, b, bs);
+        UNROLL for (int i = 0; i < ROWS; i++)
+            UNROLL for (int j = 0; j < VECTORS; j++) STORE_SIMD(sums[i][j], &totals[i][j * SIMD]);
     }
 
 #if SLICES > 1
     // The odd pitch keeps both orders of threads off each other's banks.
     DECLARE_SHARED sum_t parts[THREADS / SLICES * ROWS * COLS][SLICES | 1];
     UNROLL for (int i = 0; i < ROWS; i++)
-        UNROLL for (int j = 0; j < VECTORS; j++) {
-            sum_t part[SIMD];
-            STORE_SIMD(sums[i][j], part);
-            UNROLL for (int e = 0; e < SIMD; e++) parts[(i * COLS + j * SIMD + e) * (THREADS / SLICES) + block][slice] = part[e];
-        }
+        UNROLL for (int j = 0; j < COLS; j++) parts[(i * COLS + j) * (THREADS / SLICES) + block][slice] = totals[i][j];
     BARRIER();
     for (int at = slice; at < ROWS * COLS; at += SLICES) {
         if (at / COLS >= rows || at % COLS >= cols) continue;
         sum_t sum = 0;
         for (int s = 0; s < SLICES; s++) sum += parts[at * (THREADS / SLICES) + block][s];
-        GLOBAL out_t *out = c + p.c_start + (row + at / COLS) * p.row_step + (col + at % COLS) * p.col_step;
-        *out = blend(alpha, sum, beta, out);
+        update(c + p.c_start + (row + at / COLS) * p.row_step + (col + at % COLS) * p.col_step, alpha, sum, beta);
     }
 #else
-    sum_t totals[ROWS][COLS];
-    UNROLL for (int i = 0; i < ROWS; i++)
-        UNROLL for (int j = 0; j < VECTORS; j++) STORE_SIMD(sums[i][j], &totals[i][j * SIMD]);
     for (int i = 0; i < rows; i++) {
         GLOBAL out_t *out = c + p.c_start + (row + i) * p.row_step + col * p.col_step;
         if (cols == COLS && p.col_step == 1 && beta == 0) {
-            UNROLL for (int j = 0; j < COLS; j++) out[j] = blend(alpha, totals[i][j], 0, out);
+            UNROLL for (int j = 0; j < COLS; j++) update(out + j, alpha, totals[i][j], 0);
         } else {
-            for (int j = 0; j < cols; j++) out[j * p.col_step] = blend(alpha, totals[i][j], beta, out + j * p.col_step);
+            ROLLED for (int j = 0; j < cols; j++) update(out + j * p.col_step, alpha, totals[i][j], beta);
         }
     }
 #endif

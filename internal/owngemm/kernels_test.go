@@ -1,0 +1,119 @@
+package owngemm_test
+
+import (
+	"log"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/accel/accel"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
+	"github.com/accel/accel/internal/tunefile"
+)
+
+// thoroughVariable, when set, has each configuration run with every pair of types, and under Oclgrind.
+const thoroughVariable = "ACCEL_TEST_THOROUGH"
+
+func TestMain(m *testing.M) {
+	cache, err := os.MkdirTemp("", "accel-cache")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(cache) }()
+	// PoCL would otherwise compile each kernel a second time, for its group's size.
+	for name, value := range map[string]string{"ACCEL_CACHE": cache, tunefile.Variable: "off", "POCL_WORK_GROUP_SPECIALIZATION": "0"} {
+		if _, given := os.LookupEnv(name); given {
+			continue
+		}
+		if err := os.Setenv(name, value); err != nil {
+			log.Panic(err)
+		}
+	}
+	m.Run()
+}
+
+func open(t *testing.T, device accel.Device, opts ...accel.Option) *accel.Handle {
+	h, err := device.Open(opts...)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, h.Close()) })
+	return h
+}
+
+func onEachDevice(t *testing.T, body func(*testing.T, accel.Device)) {
+	devices := slices.DeleteFunc(accel.Devices(), func(d accel.Device) bool { return !d.Supports(driver.NativeKernels) })
+	if len(devices) == 0 {
+		t.Skip("no device runs native kernels")
+	}
+	for _, device := range devices {
+		t.Run(device.String(), func(t *testing.T) { body(t, device) })
+	}
+}
+
+type program struct {
+	types  owngemm.Types
+	config owngemm.Config
+}
+
+// tabledPrograms returns each configuration in the tables. Compiling takes seconds, so the pairs
+// of types take turns unless all are asked for.
+func tabledPrograms(everyPair bool) (programs []program) {
+	var configs []owngemm.Config
+	pairs := map[owngemm.Config][]owngemm.Types{}
+	for _, types := range owngemm.Pairs() {
+		for _, c := range owngemm.Tabled(types) {
+			if pairs[c] = append(pairs[c], types); len(pairs[c]) == 1 {
+				configs = append(configs, c)
+			}
+		}
+	}
+	turns := map[owngemm.Types]int{}
+	for _, c := range configs {
+		chosen := pairs[c]
+		if !everyPair {
+			chosen = []owngemm.Types{slices.MinFunc(chosen, func(a, b owngemm.Types) int { return turns[a] - turns[b] })}
+		}
+		for _, types := range chosen {
+			turns[types]++
+			programs = append(programs, program{types, c})
+		}
+	}
+	return programs
+}
+
+// untabledPrograms cover what only a tuning file can ask for.
+var untabledPrograms = []program{
+	{float32Pair, owngemm.Config{Variant: owngemm.PackedB, GroupRows: 4, GroupCols: 4, Slices: 1, Rows: 2, Cols: 4, Depth: 4, Width: 2, Stages: 3}},
+	{float32Pair, owngemm.Config{Variant: owngemm.Packed, GroupRows: 2, GroupCols: 2, Slices: 4, Rows: 3, Cols: 6, Depth: 2, Width: 2}},
+}
+
+var float32Pair = owngemm.Types{In: driver.Float32, Out: driver.Float32}
+
+func TestEveryConfigurationMultiplies(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, device accel.Device) {
+		h := open(t, device)
+		for _, p := range append(tabledPrograms(os.Getenv(thoroughVariable) != ""), untabledPrograms...) {
+			t.Run(caseName(p.types, p.config), func(t *testing.T) {
+				t.Parallel()
+				if err := p.config.Check(&(*engine.Handle)(h).DeviceOf().Info, p.types); driver.StatusOf(err) == driver.ErrUnsupported || !device.Supports(p.types.In) {
+					t.Skip("it does not fit the device")
+				}
+				for i, side := range []int{500, 65, 63, 1} {
+					everyLayout(shape{side, side, side})[i].checkWith(t, h, p.types, p.config)
+				}
+				for _, s := range []shape{{65, 132, 63}, {130, 3, 272}, {5, 7, 0}} {
+					for _, x := range everyLayout(s) {
+						x.checkWith(t, h, p.types, p.config)
+					}
+				}
+				product{shape{270, 260, 9}, true, false, 1, 1}.check(t, h, p.types, func(g *driver.Gemm, o *engine.Operands) error {
+					return owngemm.RunInParts((*engine.Handle)(h), g, o, p.config)
+				})
+			})
+		}
+	})
+}
