@@ -61,7 +61,7 @@ var summary []string
 func TestMain(m *testing.M) {
 	cache, err := os.MkdirTemp("", "accel-cache")
 	if err == nil {
-		err = os.Setenv("ACCEL_CACHE", cache)
+		err = errors.Join(os.Setenv("ACCEL_CACHE", cache), os.Setenv("ACCEL_TUNING", "off"))
 	}
 	if err != nil {
 		log.Fatal(err)
