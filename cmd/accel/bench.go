@@ -19,7 +19,8 @@ var benchCommand = command{
 	details: `Time the square product A·Bᵀ of each pair of types, on random data whose result
 has been checked against float64 arithmetic, and then time transfers. Each figure
 is a median, taken after a warm-up. Sizes are chosen to suit the device, so that
-the whole run takes under 20 seconds.`,
+the whole run takes under 20 seconds, unless the device is slow to compile its
+kernels the first time.`,
 	setup: func(flags *flag.FlagSet) action {
 		b := &bench{duration: 300 * time.Millisecond}
 		deviceFlag(flags, &b.filter)

@@ -156,6 +156,7 @@ func TestWithCUDADouble(t *testing.T) {
 		{"no rate for a failure", bench, noProducts, 1, []string{"float32 to float32 +- +- +failed", `\d products failed`}},
 		{"nothing to time", bench, noToolkit, 1, []string{"int8 to int32 +- +- +unsupported", "runs none of these"}},
 		{"vendor's library", "tune -file " + filepath.Join(empty, "tuning.json"), with(), 0, []string{`only\sits\sfallback`, `Pass\s-fallback`}},
+		{"no compiler", "tune -file " + filepath.Join(empty, "tuning.json"), noToolkit, 1, []string{"NVRTC not found"}},
 		{"too large", "bench -size 8192 -type float32", with(), 1, []string{"1 product failed"}},
 	} {
 		t.Run(c.args+"/"+c.name, func(t *testing.T) {

@@ -29,12 +29,12 @@ func newTuneReport(ctx context.Context, w io.Writer, budget time.Duration, verbo
 
 func (r *tuneReport) event(e tuner.Event) {
 	r.counts[e.Outcome]++
-	say := func(format string, args ...any) { r.bar.println(e.Task.String() + ": " + fmt.Sprintf(format, args...)) }
+	say := func(format string, args ...any) { r.bar.println(e.String() + ": " + fmt.Sprintf(format, args...)) }
 	switch e.Outcome {
 	case tuner.Begun:
 		if r.task == nil || *r.task != e.Task {
 			r.task = &e.Task
-			r.bar.setStatus(e.Task.String())
+			r.bar.setStatus(e.String())
 		}
 	case tuner.Won:
 		say("saved %s, %s: %v", strings.TrimSpace(tunedRate(e.Result, e.After)), gain(e.Result), e.Config)

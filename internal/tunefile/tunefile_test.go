@@ -1,6 +1,7 @@
 package tunefile
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -90,7 +91,7 @@ func TestUnusableFileIsReportedAndKept(t *testing.T) {
 			assert.ErrorContains(t, err, message)
 			assert.ErrorContains(t, err, path)
 		}
-		assert.Equal(t, len(text), len(textOf(t, path)), message)
+		assert.Equal(t, sha256.Sum256([]byte(text)), sha256.Sum256([]byte(textOf(t, path))), message)
 		beside, err := os.ReadDir(filepath.Dir(path))
 		require.NoError(t, err)
 		assert.Len(t, beside, 1)

@@ -41,7 +41,7 @@ const (
 	Won                      // it has been saved
 	Unusable                 // it did not compile, or the device could not run it
 	Wrong                    // its results differ from the reference's
-	Withdrawn                // it had been saved, but no longer works or is now the slower
+	Withdrawn                // it had been saved, but is malformed, wrong or now the slower
 )
 
 // Event is a step of a search.
@@ -69,6 +69,12 @@ const turnLength = 4
 // Run searches on h's device until the budget or the candidates run out, or ctx ends. It returns
 // a result for each task that has candidates, even with an error.
 func (s *Search) Run(ctx context.Context, h *accel.Handle) (results []Result, err error) {
+	// With no compiler, every candidate would be written off as tried.
+	program, err := (*engine.Handle)(h).Compile(driver.Source{Text: "\n"})
+	if errors.Is(err, accel.ErrUnsupported) {
+		return nil, err
+	}
+	defer program.Close()
 	reference, err := accel.Open("cpu:cpu:0", accel.DebugLevel(2))
 	if err != nil {
 		return nil, err
@@ -182,6 +188,9 @@ func (r *run) measureStart(ctx context.Context, rig rig, p *progress) error {
 			p.holder, p.Before, p.After = &standard, v.holder, v.holder
 		}
 	}
+	if errors.Is(err, accel.ErrOutOfMemory) {
+		return err
+	}
 	if err := fatal(ctx, err); err != nil {
 		return err
 	}
@@ -197,6 +206,12 @@ func (r *run) measureStart(ctx context.Context, rig rig, p *progress) error {
 	}
 	if stop := fatal(ctx, err); stop != nil || err == nil {
 		return stop
+	}
+	switch driver.StatusOf(err) {
+	case driver.ErrOutOfMemory, driver.ErrCompile, driver.ErrUnsupported:
+		// The cause may pass, and until it does the library passes over the entry by itself.
+		r.Report(Event{p.Result, saved, Unusable, err})
+		return nil
 	}
 	r.Report(Event{p.Result, saved, Withdrawn, err})
 	return p.withdraw()

@@ -183,6 +183,16 @@ func TestStaleWinnerIsWithdrawn(t *testing.T) {
 	}
 }
 
+func TestPassingTroubleCostsNoWinner(t *testing.T) {
+	m := newModel(t, 100, 200)
+	m.finish()
+	m.rates, m.faults[0] = append(m.rates, 10), driver.ErrOutOfMemory
+	assert.Equal(t, 1, m.finish().Left, "the task is left for another run")
+	m.faults = map[int]error{1: driver.ErrCompile}
+	m.finish()
+	assert.Equal(t, 1, m.saved())
+}
+
 func TestAnythingRightBeatsABrokenDefault(t *testing.T) {
 	m := newModel(t, 100, 20, 10)
 	m.faults[0] = errWrong
