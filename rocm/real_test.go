@@ -1,8 +1,11 @@
 package rocm
 
 import (
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -104,16 +107,24 @@ extern "C" __global__ void nothing() {}`}
 	})
 }
 
+// A program takes a second or two, so only the first installation compiles them all. The others
+// compile one in eight.
 func TestTheRealHIPRTCCompilesOurGEMM(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles every configuration")
 	}
 	t.Parallel()
-	for name, target := range map[string]targetID{"wave64": wave64, "wave32": wave32} {
-		t.Run(name, func(t *testing.T) {
+	const batchSize = 4
+	for i, batch := range slices.Collect(slices.Chunk(owngemm.Sources(driver.HIPC), batchSize)) {
+		t.Run(fmt.Sprint("batch", i), func(t *testing.T) {
 			onRealROCm(t, func(t *testing.T) {
-				for _, source := range owngemm.Sources(driver.HIPC) {
-					assert.NotEmpty(t, compileAndRead(t, target, source).Params["gemm"], source.Name)
+				if first := filepath.SplitList(os.Getenv("ACCEL_ROCM_ROOTS"))[0]; path.Base(t.Name()) != filepath.Base(first) {
+					batch = batch[:1-i%2]
+				}
+				for _, source := range batch {
+					for _, target := range []targetID{wave64, wave32} {
+						assert.NotEmpty(t, compileAndRead(t, target, source).Params["gemm"], source.Name)
+					}
 				}
 			})
 		})
