@@ -9,6 +9,7 @@ import (
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/selftest"
 )
 
 // deviceVariable holds the filter for Open("").
@@ -128,7 +129,7 @@ func (d Device) open(options engine.Options) (*Handle, error) {
 	if d.engine == nil {
 		return nil, driver.Annotate(driver.ArgErrorf("device", "it must come from Devices or Select"), "", "Open")
 	}
-	h, err := d.engine.Open(options)
+	h, err := d.engine.Open(options, selftest.Admit)
 	if err != nil {
 		return nil, driver.Annotate(err, d.Backend, "Open")
 	}

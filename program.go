@@ -19,7 +19,9 @@ func Compile(h *Handle, source Source) (*Program, error) {
 	return (*Program)(p), h.engine().Annotate("Compile", err)
 }
 
-// Load loads precompiled code: for CUDA a cubin, a fat binary or PTX. It needs no compiler.
+// Load loads precompiled code: what [Program.Image] returned, a CUDA cubin, fat binary or PTX, a HIP
+// code object or bundle, or SPIR-V. Code that was cut short is refused, but runtimes trust the rest
+// of it, so load only what you would run.
 func Load(h *Handle, image []byte) (*Program, error) {
 	p, err := h.engine().Load(image)
 	return (*Program)(p), h.engine().Annotate("Load", err)

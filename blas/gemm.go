@@ -26,7 +26,7 @@ func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout, formOfB form) error
 	if err := checkGemm(g, a, b, c); err != nil {
 		return err
 	}
-	if err := checkComputes(h, g.In); err != nil {
+	if err := h.CheckComputes(g.In); err != nil {
 		return err
 	}
 	if g.Accumulator() == driver.Float32 {
@@ -52,18 +52,7 @@ func gemm(h *engine.Handle, g *driver.Gemm, a, b, c *layout, formOfB form) error
 		}
 		return formOfB.own.Run(h, g, &operands)
 	}
-	err := h.Gemm(g, &operands)
-	if err != nil && driver.StatusOf(err) == driver.ErrUnsupported {
-		return owngemm.Run(h, g, &operands, err)
-	}
-	return err
-}
-
-func checkComputes(h *engine.Handle, in driver.ElementType) error {
-	if device := h.DeviceOf(); device != nil && !device.Info.Types.Has(in) {
-		return driver.Errorf(driver.ErrUnsupported, "%s does not compute with %v", device.Filter, in)
-	}
-	return nil
+	return owngemm.Submit(h, g, &operands)
 }
 
 func checkGemm(g *driver.Gemm, a, b, c *layout) error {

@@ -68,7 +68,7 @@ func pack(h *engine.Handle, in driver.ElementType, b *layout) (packed, error) {
 	if in == driver.Int32 {
 		return packed{}, driver.Errorf(driver.ErrUnsupported, "no product takes %v operands", in)
 	}
-	if err := cmp.Or(b.data.Check("b"), h.CheckOperands(&engine.Operands{B: b.data}), checkComputes(h, in)); err != nil {
+	if err := cmp.Or(b.data.Check("b"), h.CheckOperands(&engine.Operands{B: b.data}), h.CheckComputes(in)); err != nil {
 		return packed{}, err
 	}
 	plan, err := planPacking(h, in, b)

@@ -93,6 +93,7 @@ func TestProductsStayOutOfNativeGraphs(t *testing.T) {
 
 func TestAProductSucceedsAfterAFailure(t *testing.T) {
 	hip6.run(t, func(r *rig) {
+		require.NoError(r, r.open("rocm").Close()) // releases the rocBLAS handles of the self-test
 		h := r.open("rocm")
 		submit, check := r.product(h)
 		fork := must(h.Fork()) // whose queue has no rocBLAS handle yet

@@ -9,6 +9,7 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/selftest"
 )
 
@@ -55,7 +56,7 @@ func (b *bench) product(w io.Writer, h *accel.Handle, pair selftest.Pair) (err e
 			return err
 		}
 	}
-	product, err := pair.Prepare(h, side, side, side)
+	product, err := pair.Prepare((*engine.Handle)(h), side, side, side)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func chooseSide(h *accel.Handle, pair selftest.Pair) (int, error) {
 		last /= 2
 	}
 	return growWhileQuick(firstSide, last, quickProduct, func(side int) (time.Duration, error) {
-		product, err := pair.Prepare(h, side, side, side)
+		product, err := pair.Prepare((*engine.Handle)(h), side, side, side)
 		if err != nil {
 			return 0, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/selftest"
 	"github.com/accel/accel/internal/tunefile"
 )
@@ -137,7 +138,7 @@ func testDevice(w io.Writer, d accel.Device) (healthy bool) {
 		printWrapped(w, "    cannot be opened: ", driver.Detail(err))
 		return false
 	}
-	results := selftest.Run(h)
+	results := selftest.Run((*engine.Handle)(h))
 	if err := h.Close(); err != nil {
 		results = append(results, selftest.Result{Name: "closing", Outcome: selftest.Failed, Err: err})
 	}

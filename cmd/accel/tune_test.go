@@ -89,7 +89,7 @@ func TestTuneOnADevice(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, tunefile.Update(path, key, func(e *tunefile.Entry) { e.Config = winner }))
 	pair := selftest.Pairs[slices.IndexFunc(selftest.Pairs, func(p selftest.Pair) bool { return p.In == accel.Float32 })]
-	product, err := pair.Prepare(h, 65, 67, 69)
+	product, err := pair.Prepare((*engine.Handle)(h), 65, 67, 69)
 	require.NoError(t, err)
 	require.NoError(t, product.Multiply())
 	assert.NoError(t, product.Verify(8))

@@ -61,3 +61,11 @@ func (h *Handle) probe(g driver.Gemm, o Operands) error {
 	}
 	return err
 }
+
+// CheckComputes refuses an element type that the handle's device lacks.
+func (h *Handle) CheckComputes(t driver.ElementType) error {
+	if h.valid() && !h.d.Info.Types.Has(t) {
+		return driver.Errorf(driver.ErrUnsupported, "%s does not compute with %v", h.d.Filter, t)
+	}
+	return nil
+}

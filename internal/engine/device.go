@@ -21,9 +21,10 @@ type Device struct {
 	Filter  string // selects exactly this device
 	Info    driver.Info
 
-	driver  driver.Device
-	opening sync.Mutex
-	current *instance
+	driver   driver.Device
+	opening  sync.Mutex // guards the rest
+	current  *instance
+	admitted bool
 }
 
 // NewDevice returns the one Device through which found must be opened.
@@ -66,10 +67,28 @@ type instance struct {
 	pinned     pool
 }
 
-// Open returns a new handle, opening the device if it has none.
-func (dev *Device) Open(options Options) (*Handle, error) {
+// Open returns a new handle. An unproven device must pass selfTest once first.
+func (dev *Device) Open(options Options, selfTest func(*Handle) error) (*Handle, error) {
 	dev.opening.Lock()
 	defer dev.opening.Unlock()
+	if dev.admitted || !dev.Info.Unproven {
+		return dev.open(options)
+	}
+	// The test has a handle of its own, outside the caller's memory limit and statistics.
+	tested, err := dev.open(Options{Log: options.Log})
+	if err != nil {
+		return nil, err
+	}
+	if err := selfTest(tested); err != nil {
+		return nil, cmp.Or(err, tested.Close())
+	}
+	defer tested.Close() // not the last, unless the next line fails and says more
+	dev.admitted = true
+	return dev.open(options)
+}
+
+// open opens the device if it has no handle.
+func (dev *Device) open(options Options) (*Handle, error) {
 	if dev.current == nil || !dev.current.join() {
 		if dev.current != nil {
 			<-dev.current.gone

@@ -75,7 +75,7 @@ func (d disguise) open(t *testing.T, memoryLimit int64) rig {
 	}
 	d.Device = devices[0]
 	r := rig{T: t, log: new(strings.Builder)}
-	r.h, err = engine.NewDevice("opencl", "acme", d).Open(engine.Options{MemoryLimit: memoryLimit, Log: slog.New(slog.NewTextHandler(r.log, nil))})
+	r.h, err = engine.NewDevice("opencl", "acme", d).Open(engine.Options{MemoryLimit: memoryLimit, Log: slog.New(slog.NewTextHandler(r.log, nil))}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.h.Close()) })
 	return r

@@ -11,6 +11,16 @@ import (
 	"github.com/accel/accel/internal/engine"
 )
 
+// Submit gives g to the vendor's library, or else to our own kernels. It alone takes any handle
+// and an empty product, and checks the operands.
+func Submit(h *engine.Handle, g *driver.Gemm, o *engine.Operands) error {
+	err := h.Gemm(g, o)
+	if err != nil && driver.StatusOf(err) == driver.ErrUnsupported {
+		return Run(h, g, o, err)
+	}
+	return err
+}
+
 // Run submits g. refusal is why the vendor's library did not.
 func Run(h *engine.Handle, g *driver.Gemm, o *engine.Operands, refusal error) error {
 	t, class, x := Types{g.In, g.Out}, ClassOf(g.M, g.N, g.K), oriented(g, o)

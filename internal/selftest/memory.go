@@ -1,25 +1,29 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
-	"github.com/accel/accel"
+	"github.com/accel/accel/internal/engine"
 )
 
-// patternLength is odd, so that a copy's tail is exercised as well as its bulk.
-const patternLength = 4099
+const (
+	// patternLength is odd, so that a copy's tail is exercised as well as its bulk.
+	patternLength = 4099
+	word          = 4
+)
 
 // memoryCheck is given a buffer that holds pattern, and may change both.
-type memoryCheck func(h *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32) error
+type memoryCheck func(h *engine.Handle, buffer engine.View, pattern []uint32) error
 
-func withPattern(h *accel.Handle, check memoryCheck) error {
+func withPattern(h *engine.Handle, check memoryCheck) error {
 	pattern := make([]uint32, patternLength)
 	for i := range pattern {
 		pattern[i] = uint32(i+1) * 0x9e3779b1 // all different, and none zero
 	}
-	buffer, err := accel.Upload(h, pattern)
+	buffer, err := engine.Upload(h, pattern)
 	if err != nil {
 		return err
 	}
@@ -27,40 +31,41 @@ func withPattern(h *accel.Handle, check memoryCheck) error {
 	return check(h, buffer, pattern)
 }
 
-func checkTransfers(_ *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32) error {
+func slice[T any](v engine.View, lo, hi int) engine.View { return engine.Typed[T](v).Slice(lo, hi) }
+
+func checkTransfers(_ *engine.Handle, buffer engine.View, pattern []uint32) error {
 	part := pattern[3:1000]
 	slices.Reverse(part)
-	if err := buffer.Slice(3, 1000).CopyFrom(part); err != nil {
+	if err := slice[uint32](buffer, 3, 1000).Write(engine.Bytes(part)); err != nil {
 		return err
 	}
 	return expect(buffer, pattern)
 }
 
-func checkPinnedTransfers(h *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32) error {
-	pinned, err := accel.AllocHost[uint32](h, len(pattern))
+func checkPinnedTransfers(h *engine.Handle, buffer engine.View, pattern []uint32) error {
+	pinned, err := engine.AllocHost[uint32](h, len(pattern))
 	if err != nil {
 		return err
 	}
 	defer pinned.Free()
-	if err := accel.CopyToHost(h, pinned, buffer); err != nil {
-		return err
+	reverse := func(host []byte) error {
+		slices.Reverse(engine.Elements[uint32](host))
+		return nil
 	}
-	if err := pinned.Access(context.Background(), func(host []uint32) error { slices.Reverse(host); return nil }); err != nil {
-		return err
-	}
-	if err := accel.CopyToDevice(h, buffer, pinned); err != nil {
+	err = cmp.Or(h.Copy(pinned, buffer, word, false), pinned.Access(context.Background(), reverse), h.Copy(buffer, pinned, word, false))
+	if err != nil {
 		return err
 	}
 	slices.Reverse(pattern)
 	return expect(buffer, pattern)
 }
 
-func checkZeroing(h *accel.Handle, dirty accel.Buffer[uint32], pattern []uint32) error {
+func checkZeroing(h *engine.Handle, dirty engine.View, pattern []uint32) error {
 	// The pool hands the same memory out again.
 	if err := dirty.Free(); err != nil {
 		return err
 	}
-	reused, err := accel.Alloc[uint32](h, len(pattern))
+	reused, err := engine.Alloc[uint32](h, len(pattern), true)
 	if err != nil {
 		return err
 	}
@@ -69,16 +74,22 @@ func checkZeroing(h *accel.Handle, dirty accel.Buffer[uint32], pattern []uint32)
 	return expect(reused, pattern)
 }
 
-func checkCopies(h *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32) error {
-	if err := moveAndFill(h, buffer); err != nil {
+// checkCopies takes its two steps on two queues, which an event has to order.
+func checkCopies(h *engine.Handle, buffer engine.View, pattern []uint32) error {
+	fork, err := h.Fork()
+	if err != nil {
+		return err
+	}
+	defer fork.Close()
+	if err := moveAndFill(h, fork, buffer); err != nil {
 		return err
 	}
 	moveAndFillOnHost(pattern)
 	return expect(buffer, pattern)
 }
 
-func checkReplay(h *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32) error {
-	graph, err := h.Record(func(rec *accel.Handle) error { return moveAndFill(rec, buffer) })
+func checkReplay(h *engine.Handle, buffer engine.View, pattern []uint32) error {
+	graph, err := h.Record(func(rec *engine.Handle) error { return moveAndFill(rec, rec, buffer) })
 	if err != nil {
 		return err
 	}
@@ -99,11 +110,11 @@ func checkReplay(h *accel.Handle, buffer accel.Buffer[uint32], pattern []uint32)
 }
 
 // moveAndFill leaves different contents if its steps change places, or if it runs a second time.
-func moveAndFill(h *accel.Handle, buffer accel.Buffer[uint32]) error {
-	if err := accel.Copy(h, buffer.Slice(2001, 4000), buffer.Slice(1, 2000)); err != nil {
+func moveAndFill(mover, filler *engine.Handle, buffer engine.View) error {
+	if err := mover.Copy(slice[uint32](buffer, 2001, 4000), slice[uint32](buffer, 1, 2000), word, false); err != nil {
 		return err
 	}
-	return accel.Memset(h, buffer.Slice(5, 1000), 0xa5)
+	return filler.Fill(slice[uint32](buffer, 5, 1000), 0xa5)
 }
 
 func moveAndFillOnHost(pattern []uint32) {
@@ -113,9 +124,9 @@ func moveAndFillOnHost(pattern []uint32) {
 	}
 }
 
-func expect(buffer accel.Buffer[uint32], want []uint32) error {
-	got, err := buffer.Download()
-	if err != nil {
+func expect(buffer engine.View, want []uint32) error {
+	got := make([]uint32, len(want))
+	if err := buffer.Read(context.Background(), engine.Bytes(got)); err != nil {
 		return err
 	}
 	for i := range want {

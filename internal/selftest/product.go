@@ -1,13 +1,15 @@
 package selftest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 
-	"github.com/accel/accel"
-	"github.com/accel/accel/blas"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
 )
 
 // Product is C = A·Bᵀ on a device, with operands that are random but the same in every run.
@@ -20,33 +22,33 @@ type Product interface {
 	Free() error
 }
 
-type product[In, Out blas.Real] struct {
-	h       *accel.Handle
+type product[In, Out any] struct {
+	h       *engine.Handle
 	m, n, k int
 	in      format[In]
 	out     format[Out]
 	a, b    operand[In]
-	c       accel.Buffer[Out]
+	c       engine.View
 }
 
 // operand repeats a cycle of random numbers, so that a huge one takes the host little time or memory.
-type operand[T blas.Real] struct {
+type operand[T any] struct {
 	cycle  []T
-	device accel.Buffer[T]
+	device engine.View
 }
 
 // cycleLength is prime, so that no two rows start at the same place in the cycle.
 const cycleLength = 262139
 
-func (o *operand[T]) upload(h *accel.Handle, f format[T], length int, random *rand.Rand) (err error) {
+func (o *operand[T]) upload(h *engine.Handle, f format[T], length int, random *rand.Rand) (err error) {
 	o.cycle = make([]T, min(length, cycleLength))
 	for i := range o.cycle {
 		o.cycle[i] = f.fromUnit(2*random.Float64() - 1)
 	}
-	o.device, err = accel.AllocUnzeroed[T](h, length)
+	o.device, err = engine.Alloc[T](h, length, false)
 	for done := 0; done < length && err == nil; done += len(o.cycle) {
 		count := min(len(o.cycle), length-done)
-		err = o.device.Slice(done, done+count).CopyFrom(o.cycle[:count])
+		err = slice[T](o.device, done, done+count).Write(engine.Bytes(o.cycle[:count]))
 	}
 	return err
 }
@@ -61,22 +63,26 @@ func (p *product[In, Out]) allocate() (err error) {
 	if err := p.b.upload(p.h, p.in, p.n*p.k, random); err != nil {
 		return err
 	}
-	if p.c, err = accel.AllocUnzeroed[Out](p.h, p.m*p.n); err != nil {
+	if p.c, err = engine.Alloc[Out](p.h, p.m*p.n, false); err != nil {
 		return err
 	}
 	// These bytes are NaN in every float type, so a C that is read, or left unwritten, shows.
-	return accel.Memset(p.h, p.c, 0xff)
+	return p.h.Fill(p.c, 0xff)
 }
 
 func (p *product[In, Out]) Multiply() error {
-	return blas.Gemm(p.h, 1, blas.Mat(p.m, p.k, p.a.device), blas.Mat(p.n, p.k, p.b.device).T(), 0, blas.Mat(p.m, p.n, p.c))
+	g := driver.Gemm{
+		In: p.in.kind, Out: p.out.kind, M: p.m, N: p.n, K: p.k, Alpha: 1,
+		A: driver.Matrix{Stride: p.k}, B: driver.Matrix{Stride: p.k, Transposed: true}, C: driver.Matrix{Stride: p.n},
+	}
+	return owngemm.Submit(p.h, &g, &engine.Operands{A: p.a.device, B: p.b.device, C: p.c})
 }
 
 func (p *product[In, Out]) Verify(side int) error {
 	random := rand.New(rand.NewPCG(3, 4))
 	row, cols := make([]Out, p.n), sample(random, p.n, side)
 	for _, i := range sample(random, p.m, side) {
-		if err := p.c.Slice(i*p.n, (i+1)*p.n).CopyTo(row); err != nil {
+		if err := slice[Out](p.c, i*p.n, (i+1)*p.n).Read(context.Background(), engine.Bytes(row)); err != nil {
 			return err
 		}
 		for _, j := range cols {

@@ -3,8 +3,10 @@ package selftest
 
 import (
 	"errors"
+	"slices"
 
-	"github.com/accel/accel"
+	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/engine"
 )
 
 // Outcome is how a check ended.
@@ -22,7 +24,7 @@ func OutcomeOf(err error) Outcome {
 	switch {
 	case err == nil:
 		return Passed
-	case errors.Is(err, accel.ErrUnsupported):
+	case errors.Is(err, driver.ErrUnsupported):
 		return Unsupported
 	}
 	return Failed
@@ -36,7 +38,25 @@ type Result struct {
 }
 
 // Run makes every check on h, and frees what it allocates.
-func Run(h *accel.Handle) []Result {
+func Run(h *engine.Handle) []Result { return run(h, Pairs) }
+
+// Admit returns the first failure of a device that is opened for the first time. It checks each
+// product of the vendor's library, but our own kernels only in float32, since each of them has
+// to be compiled.
+func Admit(h *engine.Handle) error {
+	pairs := slices.DeleteFunc(slices.Clone(Pairs), func(p Pair) bool {
+		takes, err := h.LibraryTakes(p.In, p.Out)
+		return !takes && err == nil && p.In != driver.Float32
+	})
+	for _, r := range run(h, pairs) {
+		if r.Outcome == Failed {
+			return &driver.Error{Status: driver.ErrNoDevice, Text: "it failed its self-test, in " + r.Name, Err: r.Err}
+		}
+	}
+	return nil
+}
+
+func run(h *engine.Handle, pairs []Pair) []Result {
 	var results []Result
 	add := func(name string, err error) { results = append(results, Result{name, OutcomeOf(err), err}) }
 	add("transfers", withPattern(h, checkTransfers))
@@ -44,13 +64,13 @@ func Run(h *accel.Handle) []Result {
 	add("zeroing", withPattern(h, checkZeroing))
 	add("copies", withPattern(h, checkCopies))
 	add("record and replay", withPattern(h, checkReplay))
-	for _, pair := range Pairs {
+	for _, pair := range pairs {
 		add("GEMM "+pair.String(), checkGemm(h, pair))
 	}
 	return results
 }
 
-func checkGemm(h *accel.Handle, pair Pair) error {
+func checkGemm(h *engine.Handle, pair Pair) error {
 	// The sides differ, so that confusing them shows, and are aligned as vendors' libraries want.
 	const m, n, k = 72, 40, 80
 	product, err := pair.Prepare(h, m, n, k)
