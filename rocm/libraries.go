@@ -45,6 +45,10 @@ var (
 
 // Libraries implements [driver.Inspector].
 func (Backend) Libraries() []driver.Library {
+	// With no GPU the rest cannot matter, and Debian's comgr aborts a process that has PoCL's LLVM.
+	if library := runtimeLibrary(); library.Err != nil {
+		return []driver.Library{library}
+	}
 	return []driver.Library{runtimeLibrary(), hiprtcLibrary(), blasLibrary()}
 }
 
