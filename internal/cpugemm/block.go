@@ -127,11 +127,11 @@ func (w *workspace) accumulate(p *problem, b block, start, end int, alpha, beta 
 			for row := 0; row < b.rows; row += packedRows {
 				rows := min(packedRows, b.rows-row)
 				w.widen(p, onePanel(packed, s.depth), a.from(row, 0), rows, s.depth)
-				w.runStrips(p, packed, c.from(row, 0), rows)
+				w.runSlice(p, packed, c.from(row, 0), rows)
 			}
 		default:
 			w.prepareB(p, l, b.left)
-			w.runStrips(p, a, c, b.rows)
+			w.runSlice(p, a, c, b.rows)
 		}
 		s.beta = 1
 	}
@@ -140,8 +140,7 @@ func (w *workspace) accumulate(p *problem, b block, start, end int, alpha, beta 
 // prepareB points the strip at the slice of B that starts at a row and column, which it packs if
 // the plan says so and Pack has not.
 func (w *workspace) prepareB(p *problem, row, col int) {
-	const prefetchBytes = 512
-	s, panelBytes := &w.strip, p.set.panelBytes
+	s, panelBytes, prefetchBytes := &w.strip, p.set.panelBytes, 512
 	if !p.packsB {
 		s.b, s.bStride, s.panelStep, s.bAhead = p.b.from(row, col).first, p.b.stride, panelBytes, 2*panelBytes
 		return
@@ -152,7 +151,7 @@ func (w *workspace) prepareB(p *problem, row, col int) {
 		packed = w.panelsOfB(p)
 		w.widen(p, packed, p.b.from(row, col), s.depth, s.cols)
 	case p.b.size == p.sumSize:
-		packed = p.prepacked.from(p.b, row, col)
+		packed, prefetchBytes = p.prepacked.from(p.b, row, col), 1024 // it comes from memory
 	default:
 		packed = w.panelsOfB(p)
 		narrow := p.prepacked.from(p.b, row, col)
@@ -174,6 +173,22 @@ func (w *workspace) panelsOfB(p *problem) panels {
 func (w *workspace) widen(p *problem, dst panels, src operand, rows, cols int) {
 	widener := packer{p.set.packers[p.in], widen[p.in]}
 	widener.pack(&w.packing, dst, src, rows, cols)
+}
+
+// runSlice multiplies rows of a by the strip's slice of B. A few rows fit in the first cache, and
+// then each prepacked panel is finished with while it is there too.
+func (w *workspace) runSlice(p *problem, a, c operand, rows int) {
+	if !p.isPrepacked() || p.m > skinnyRows {
+		w.runStrips(p, a, c, rows)
+		return
+	}
+	s := &w.strip
+	first, cols := s.b, s.cols
+	for col := 0; col < cols; col += p.panelCols {
+		s.b, s.cols = unsafe.Add(first, col/p.panelCols*s.panelStep), min(p.panelCols, cols-col)
+		w.runStrips(p, a, c.from(0, col), rows)
+	}
+	s.b, s.cols = first, cols
 }
 
 func (w *workspace) runStrips(p *problem, a, c operand, rows int) {
