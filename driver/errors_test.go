@@ -51,14 +51,14 @@ func TestMessages(t *testing.T) {
 	table := CodeTable{2: {Name: "FULL", Status: ErrOutOfMemory}, 6: {Name: "BAD", Status: ErrCompile, Text: "it is wrong"}}
 	assert.NoError(t, table.Err("cuda", "cuInit", 0))
 	for want, err := range map[string]error{
-		"accel: cpu: Alloc: invalid argument n: -1 is negative":    Annotate(ArgErrorf("n", "%d is negative", -1), "cpu", "Alloc"),
-		"accel: cuda: out of memory: (cuMemAlloc returned 2 FULL)": table.Err("cuda", "cuMemAlloc", 2),
-		"accel: cuda: compile error: it is wrong (returned 6 BAD)": table.Err("cuda", "", 6),
-		"accel: cuda: failure: the code is not one that we know (cuInit returned -7)":               table.Err("cuda", "cuInit", -7),
-		"accel: compile error: no\nline 1":                         &Error{Status: ErrCompile, Text: "no", Log: "line 1"},
-		"accel: failure: reading: EOF":                             &Error{Status: ErrUnknown, Text: "reading", Err: io.EOF},
-		"accel: Sync: canceled: context canceled":                  Annotate(context.Canceled, "", "Sync"),
-		"accel: driver.Status(200)":                                &Error{Status: 200},
+		"accel: cpu: Alloc: invalid argument n: -1 is negative":                       Annotate(ArgErrorf("n", "%d is negative", -1), "cpu", "Alloc"),
+		"accel: cuda: out of memory: (cuMemAlloc returned 2 FULL)":                    table.Err("cuda", "cuMemAlloc", 2),
+		"accel: cuda: compile error: it is wrong (returned 6 BAD)":                    table.Err("cuda", "", 6),
+		"accel: cuda: failure: the code is not one that we know (cuInit returned -7)": table.Err("cuda", "cuInit", -7),
+		"accel: compile error: no\nline 1":                                            &Error{Status: ErrCompile, Text: "no", Log: "line 1"},
+		"accel: failure: reading: EOF":                                                &Error{Status: ErrUnknown, Text: "reading", Err: io.EOF},
+		"accel: Sync: canceled: context canceled":                                     Annotate(context.Canceled, "", "Sync"),
+		"accel: driver.Status(200)":                                                   &Error{Status: 200},
 	} {
 		assert.EqualError(t, err, want)
 	}

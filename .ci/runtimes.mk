@@ -1,0 +1,43 @@
+# Installs what the per-vendor tests, the linters and the benchmarks need, on Debian 12 for x86-64:
+# system packages with apt, and the rest under RUNTIMES, from conda-forge.
+
+RUNTIMES ?= $(CURDIR)/.runtimes
+MICROMAMBA ?= micromamba
+SUDO ?= $(if $(filter 0,$(shell id -u)),,sudo)
+
+CUDA12 := $(RUNTIMES)/cuda12
+CUDA13 := $(RUNTIMES)/cuda13
+HIP6 := $(RUNTIMES)/hip6
+SYCL2 := $(RUNTIMES)/sycl2025.2
+SYCL3 := $(RUNTIMES)/sycl2025.3
+OPENBLAS := $(RUNTIMES)/openblas
+OCLOC := $(RUNTIMES)/ocloc
+LINTERS := $(RUNTIMES)/linters
+CUDA_TARGET := targets/x86_64-linux
+
+CUDA_PACKAGES := cuda-nvrtc cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev cuda-crt-dev_linux-64 libcublas-dev
+$(CUDA12): PACKAGES := cuda-version=12.9 $(CUDA_PACKAGES)
+$(CUDA13): PACKAGES := cuda-version=13.0 $(CUDA_PACKAGES)
+$(HIP6): PACKAGES := hip-runtime-amd=6.3.3
+$(SYCL2): PACKAGES := intel-sycl-rt=2025.2 intel-opencl-rt=2025.2
+$(SYCL3): PACKAGES := intel-sycl-rt=2025.3.2 intel-opencl-rt=2025.3.2
+$(OPENBLAS): PACKAGES := openblas=0.3.34
+$(LINTERS): PACKAGES := golangci-lint=2.12.2 actionlint
+
+runtimes: $(CUDA12) $(CUDA13) $(HIP6) $(SYCL2) $(SYCL3) $(OCLOC) \
+	apt-pocl-opencl-icd apt-ocl-icd-libopencl1 apt-opencl-c-headers apt-oclgrind apt-libamdhip64-dev
+
+$(CUDA12) $(CUDA13) $(HIP6) $(SYCL2) $(SYCL3) $(OPENBLAS) $(LINTERS):
+	$(MICROMAMBA) create -q -y -p $@ -c conda-forge $(PACKAGES) || { rm -rf $@; exit 1; }
+
+# Intel's offline compiler is only unpacked: installed, its package would add an OpenCL platform.
+$(OCLOC):
+	$(SUDO) apt-get -qq update
+	rm -rf $@.partial && mkdir -p $@.partial
+	cd $@.partial && apt-get -qq download intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 libopencl-clang14 \
+		libllvmspirvlib14 libclang-cpp14 libllvm14 && for package in *.deb; do dpkg -x $$package . || exit; done && rm *.deb
+	mv $@.partial $@
+
+apt-%:
+	@dpkg-query -W -f '$${Status}' $* 2>/dev/null | grep -q 'ok installed' || \
+		{ $(SUDO) apt-get -qq update && $(SUDO) apt-get -qq install -y --no-install-recommends $*; }

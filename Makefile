@@ -1,0 +1,83 @@
+# `make test` needs only Go and a C compiler. docs/testing.md explains the rest.
+
+.PHONY: test lint generate-check runtimes bench
+.DEFAULT_GOAL := test
+
+include .ci/runtimes.mk
+
+CONFORMANCE := ./internal/conformance
+
+# VENDOR=x builds with tag x, and fails if x has no device. For cuda and rocm, GPU=no asks only
+# for the vendor's real libraries and headers, and runs the suite on the test double.
+GPU ?= yes
+REQUIRED_GPU = $(if $(filter no,$(GPU)),,$(VENDOR))
+ON_VENDOR = -skip 'TestConformance/^cpu'
+
+test: $(if $(VENDOR),test-$(VENDOR),test-default)
+
+test-default:
+	go test ./...
+
+test-cpu:
+	CGO_ENABLED=0 ACCEL_REQUIRE=cpu go test -tags cpu . ./blas ./cpu ./cmd/... ./examples/... $(CONFORMANCE)
+	ACCEL_REQUIRE=cpu go test -tags cpu -race -short . ./cpu ./internal/cpugemm ./internal/hostmem $(CONFORMANCE)
+
+EMULATED := -tags cpu -short ./cpu ./internal/cpugemm $(CONFORMANCE)
+
+test-arm64: apt-qemu-user apt-gcc-aarch64-linux-gnu apt-libc6-dev-arm64-cross
+	GOARCH=arm64 CGO_ENABLED=0 CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
+		go test -exec qemu-aarch64 $(EMULATED) ./internal/dl
+
+test-armv7: apt-qemu-user
+	GOARCH=arm GOARM=7 CGO_ENABLED=0 go test -exec qemu-arm $(EMULATED)
+
+test-cuda: apt-g++ $(CUDA12) $(CUDA13)
+	CGO_ENABLED=0 ACCEL_REQUIRE=$(REQUIRED_GPU) ACCEL_CUDA_ROOTS=$(CUDA12):$(CUDA13) go test -tags cuda $(ON_VENDOR) . ./cuda $(CONFORMANCE)
+	ACCEL_REQUIRE=$(REQUIRED_GPU) go test -tags cuda -race -short $(ON_VENDOR) $(CONFORMANCE)
+
+test-rocm: apt-g++ apt-libamdhip64-dev $(HIP6)
+	ACCEL_REQUIRE=$(REQUIRED_GPU) ACCEL_ROCM_ROOTS=$(HIP6):/usr go test -tags rocm $(ON_VENDOR) . ./rocm $(CONFORMANCE)
+
+test-opencl: apt-g++ apt-pocl-opencl-icd apt-ocl-icd-libopencl1 apt-opencl-c-headers apt-oclgrind
+	ACCEL_REQUIRE=opencl ACCEL_OPENCL_ROOTS=/usr \
+		go test -tags opencl $(ON_VENDOR) ./internal/owngemm . ./opencl ./cmd/... ./examples/... $(CONFORMANCE)
+
+test-sycl: apt-g++ $(SYCL2) $(SYCL3) $(OCLOC)
+	ACCEL_REQUIRE=sycl CONDA_PREFIX=$(SYCL3) ACCEL_SYCL_ROOTS=$(SYCL2):$(SYCL3) ACCEL_OCLOC_ROOTS=$(OCLOC) \
+		go test -tags sycl $(ON_VENDOR) . ./sycl ./examples/... $(CONFORMANCE)
+	ACCEL_REQUIRE=sycl CONDA_PREFIX=$(SYCL2) go test -tags sycl -short $(ON_VENDOR) $(CONFORMANCE)
+
+# Every back end in one process.
+test-together: apt-pocl-opencl-icd apt-ocl-icd-libopencl1 $(SYCL3) $(HIP6)
+	ACCEL_REQUIRE=opencl ACCEL_SYCL_ROOTS=$(SYCL3) ACCEL_ROCM_ROOTS=$(HIP6) go test -run ShareAProcess $(CONFORMANCE)
+
+test-%:
+	$(error VENDOR is one of cpu arm64 armv7 cuda rocm opencl sycl together)
+
+BENCH_NEEDS := $(CUDA12) $(OPENBLAS) apt-libclblast-dev apt-ocl-icd-opencl-dev
+BENCH_ENV := CGO_CFLAGS='-O2 -Wno-deprecated-declarations -I$(OPENBLAS)/include -I$(CUDA12)/$(CUDA_TARGET)/include' \
+	CGO_LDFLAGS='-L$(OPENBLAS)/lib -L$(CUDA12)/$(CUDA_TARGET)/lib/stubs'
+CROSS := windows/amd64 darwin/arm64 linux/arm freebsd/amd64
+
+GOLANGCI_LINT := $(LINTERS)/bin/golangci-lint
+
+lint: $(LINTERS) $(BENCH_NEEDS)
+	go vet ./...
+	for target in $(CROSS); do GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 go build ./... || exit; done
+	$(GOLANGCI_LINT) run ./...
+	cd bench && export $(BENCH_ENV) && go vet ./... && $(GOLANGCI_LINT) run ./...
+	cd internal/cpugemm/_asm && go vet ./... && $(GOLANGCI_LINT) run ./...
+	$(LINTERS)/bin/actionlint
+
+GENERATED := internal/dl/arity.go internal/cpugemm/*.s internal/cpugemm/*.go
+
+generate-check:
+	before=$$(cat $(GENERATED) | cksum) && go generate ./... && test "$$before" = "$$(cat $(GENERATED) | cksum)"
+
+# BENCH is cpu, cuda, opencl or sycl.
+BENCH ?= cpu
+
+bench: $(BENCH_NEEDS)
+	cd bench && $(BENCH_ENV) go test -c -o ../.build/bench-$(BENCH) ./$(BENCH)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(if $(filter cpu,$(BENCH)),LD_LIBRARY_PATH=$(OPENBLAS)/lib) \
+		.build/bench-$(BENCH) -test.bench . $(BENCH_FLAGS)
