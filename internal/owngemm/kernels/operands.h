@@ -68,8 +68,8 @@ FUNCTION void pack_lines(const int width, const int span, index_t thread, operan
             UNROLL for (int e = 0; e < CHUNK; e++) to[(i + e) * width] = chunk.at[e];
         }
     } else {
-        UNROLL for (int i = 0; i < PACK_DEPTH; i++)
-            for (int j = 0; j < span; j++) to[i * width + j] = from[i + j * x.line_step];
+        ROLLED for (int j = 0; j < span; j++)
+            UNROLL for (int i = 0; i < PACK_DEPTH; i++) to[i * width + j] = from[i + j * x.line_step];
     }
 }
 
