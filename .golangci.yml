@@ -33,6 +33,9 @@ linters:
       disable: [float-compare, require-error]
   exclusions:
     rules:
+      - linters: [gocritic] # it sees the pointer checks that cgo generates
+        text: dupSubExpr
+        source: '\bC\.\w+\('
       - linters: [errcheck]
         source: '^\s*defer .*\.(Close|Free)\(\)'
 
