@@ -36,7 +36,7 @@ func TestADeviceThatFailsToOpenIsPassedOver(t *testing.T) {
 		r.FailFrom("cuDevicePrimaryCtxRetain", 1, 46)
 		r.failure(second(accel.Open("cuda")), accel.ErrNoDevice, "cuda:gpu:0: the GPU's compute mode", "cuda:gpu:1: the GPU's compute mode")
 		for _, entryPoint := range []string{"cuDevicePrimaryCtxRetain", "cuStreamCreate"} {
-			r.FailOnce(entryPoint, 1, 2)
+			r.FailOnce(entryPoint, 1, 999)
 			h := r.open("cuda")
 			assert.Equal(r, "cuda:gpu:1", h.Device().String(), entryPoint)
 			r.ok(h.Close())

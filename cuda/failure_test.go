@@ -198,3 +198,43 @@ func TestExhaustionTrimsThePoolFirst(t *testing.T) {
 		r.ok(second(accel.AllocUnzeroed[byte](h, smallMemory/2))) // large is now forgotten
 	})
 }
+
+// The runtime allocates for itself too, and cannot see that the pool's memory is idle.
+func TestTheRuntimeGetsPooledMemoryWhenItRunsOut(t *testing.T) {
+	const outOfMemory, blasAllocFailed = 2, 3
+	on(t, cuda13, func(r *rig) {
+		h := r.open("cuda")
+		c, a := r.operands(h)
+		program, err := accel.Compile(h, addSource)
+		r.ok(err)
+		var kernel *accel.Kernel
+		replay := func() error {
+			graph, err := h.Record(func(rec *accel.Handle) error { return add(rec, kernel, c, a) })
+			return cmp.Or(err, graph.Replay(h))
+		}
+		for _, failing := range []struct {
+			entryPoint string
+			code       int
+			call       func() error
+		}{
+			{"cublasCreate_v2", blasAllocFailed, func() error { return square(h, c, a) }},
+			{"cuModuleLoadDataEx", outOfMemory, func() error { return second(accel.Compile(h, addSource)) }},
+			{"cuModuleGetFunction", outOfMemory, func() (err error) { kernel, err = program.Kernel("add"); return err }},
+			{"cuGraphLaunch", outOfMemory, replay},
+			{"cuStreamCreate", outOfMemory, func() error { return r.closing(h.Fork()).Sync(r.Context()) }},
+			{"cuStreamCreate", outOfMemory, func() error { return second(c.Download()) }},
+			{"cuEventCreate", outOfMemory, func() error { return second(h.Mark()) }},
+			{"cuMemsetD8Async", outOfMemory, func() error { return accel.Memset(h, a, 0) }},
+		} {
+			pooled, err := accel.AllocUnzeroed[byte](h, 1<<20)
+			r.ok(cmp.Or(err, pooled.Free()))
+			r.FailOnce(failing.entryPoint, 1, failing.code)
+			require.NoError(r, failing.call(), failing.entryPoint)
+			assert.Less(r, h.MemoryStats().Pooled, int64(1<<20), failing.entryPoint)
+		}
+		r.holds(c, 9, 14, 21, 30) // each ran once
+
+		r.FailFrom("cuMemsetD8Async", 1, outOfMemory)
+		r.failure(accel.Memset(h, c, 0), accel.ErrOutOfMemory)
+	})
+}

@@ -3,11 +3,13 @@
 package cuda_test
 
 import (
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/accel/accel"
+	"github.com/accel/accel/internal/engine"
 )
 
 func withoutBLAS(r *rig) {
@@ -76,5 +78,24 @@ extern "C" __global__ void echo(char a, double b, short c, float *out, float d) 
 		r.ok(kernel.Launch(h, accel.Threads(1), accel.Value[int8](1), accel.Value(2.0), accel.Value[int16](-3), out.Arg(), accel.Value[float32](4)))
 		r.holds(out, 1, 2, -3, 4)
 		assert.Zero(r, r.Calls("cuFuncGetParamInfo"))
+	})
+}
+
+func TestRecordingFallsBackWithNoRoomForASecondResult(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		h := r.closing(accel.Open("cuda", accel.MemoryLimit(32))) // the operands take it all
+		r.replays(h)
+	}, noBLAS)
+}
+
+func TestAFailedRecordingKeepsNoScratch(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		h := r.open("cuda")
+		_, err := h.Record(func(rec *accel.Handle) error {
+			return (*engine.Handle)(rec).WithScratch(1, func(engine.View) error { return accel.ErrUnsupported })
+		})
+		r.failure(err, accel.ErrUnsupported)
+		assert.Zero(r, h.MemoryStats().Buffers)
 	})
 }

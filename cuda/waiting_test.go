@@ -11,8 +11,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/accel/accel"
+	"github.com/accel/accel/cuda"
+	"github.com/accel/accel/internal/dl"
 )
 
 // A call that waited for the held device would hang.
@@ -167,5 +170,35 @@ func TestLosingTheDeviceEndsEveryWait(t *testing.T) {
 			r.failure(<-results, accel.ErrDeviceLost)
 		}
 		r.failure(h.Close(), accel.ErrDeviceLost)
+	})
+}
+
+func TestWaitsInsideALoanCoverTheBorrowersWork(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		var memset func(cuda.DevicePtr, byte, uintptr, cuda.Stream) cuda.Status
+		r.ok(second(dl.Load(dl.Spec{Override: "ACCEL_CUDA_LIBRARY", Names: []string{"libcuda.so.1"}, Symbols: []dl.Symbol{
+			dl.Func4(&memset, "cuMemsetD8Async"),
+		}})))
+		h := r.open("cuda")
+		b, dst := r.upload(h, 1), make([]float32, 1)
+		for _, wait := range []func(context.Context) error{h.Sync, func(ctx context.Context) error { return b.CopyToContext(ctx, dst) }} {
+			r.ok(accel.Lend(h, func(native cuda.Native) error {
+				r.ok(wait(r.Context())) // an earlier wait must not stand for the later one
+				defer r.hold()()
+				r.ok(memset(native.Memory[0], 0, 4, native.Stream).Err())
+				before := r.Calls("cuEventRecord")
+				ctx, cancel := context.WithCancel(r.Context())
+				result := startWaiters(1, func(int) error { return wait(ctx) })
+				require.Greater(r, r.Calls("cuEventRecord"), before)
+				cancel()
+				r.failure(<-result, accel.ErrCanceled)
+				return nil
+			}, b.Arg()))
+		}
+		r.holds(b, 0)
+		before := r.Calls("cuEventRecord")
+		r.holds(b, 0)
+		r.ok(h.Sync(r.Context()))
+		assert.Equal(r, before, r.Calls("cuEventRecord"), "the loan is over")
 	})
 }

@@ -53,6 +53,8 @@ type Error struct {
 	Name    string // the vendor's name for Code; empty for a number that we don't know
 	Log     string // the compiler's output
 	Err     error  // the cause, when it is another Go error
+
+	original *Error // that Annotate copied
 }
 
 // Errorf returns an error of the given status.
@@ -102,8 +104,10 @@ func Detail(err error) string {
 	return text
 }
 
-// Is matches the error's status.
-func (e *Error) Is(target error) bool { return e != nil && target == error(e.Status) }
+// Is matches the error's status, and an error that this one is an annotated copy of.
+func (e *Error) Is(target error) bool {
+	return e != nil && (target == error(e.Status) || e.original != nil && errors.Is(e.original, target))
+}
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error {
@@ -142,6 +146,7 @@ func Annotate(err error, backend, op string) error {
 	e := Error{Status: StatusOf(err), Err: err}
 	if own, ok := err.(*Error); ok && own != nil { //nolint:errorlint // a wrapped Error keeps its wrapper's words
 		e = *own
+		e.original = own
 	}
 	if e.Backend == "" {
 		e.Backend = backend

@@ -69,9 +69,13 @@ func TestAnnotate(t *testing.T) {
 
 	shared := Errorf(ErrClosed, "closed")
 	first := Annotate(shared, "cpu", "Alloc")
-	assert.Equal(t, &Error{Status: ErrClosed, Backend: "cpu", Op: "Alloc", Text: "closed"}, first)
+	assert.Equal(t, &Error{Status: ErrClosed, Backend: "cpu", Op: "Alloc", Text: "closed", original: shared}, first)
 	assert.Equal(t, Errorf(ErrClosed, "closed"), shared)
-	assert.Equal(t, first, Annotate(first, "cuda", "Record"))
+	again := Annotate(first, "cuda", "Record")
+	assert.EqualError(t, again, first.Error())
+	assert.ErrorIs(t, again, first)
+	assert.ErrorIs(t, again, shared)
+	assert.NotErrorIs(t, again, Errorf(ErrClosed, "closed"))
 
 	wrapped := Annotate(fmt.Errorf("layer 3: %w", first), "cpu", "Record")
 	assert.ErrorIs(t, wrapped, first)

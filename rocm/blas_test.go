@@ -99,8 +99,9 @@ func TestAProductSucceedsAfterAFailure(t *testing.T) {
 		fork := must(h.Fork()) // whose queue has no rocBLAS handle yet
 		defer fork.Close()
 		for _, entryPoint := range []string{"rocblas_create_handle", "rocblas_set_atomics_mode", "rocblas_set_stream", "rocblas_gemm_ex"} {
-			r.FailOnce(entryPoint, 1, 5)
+			r.FailFrom(entryPoint, 1, 5)
 			r.fails(submit(fork), accel.ErrOutOfMemory, entryPoint+" returned 5")
+			r.ClearFailures()
 		}
 		require.NoError(r, submit(fork))
 		check()

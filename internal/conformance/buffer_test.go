@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"testing/iotest"
@@ -161,6 +162,9 @@ func testStreams(s *suite) {
 
 	broken := errors.New("broken")
 	assert.ErrorIs(s, small.FillFrom(iotest.ErrReader(broken)), broken)
+	for _, own := range []error{fmt.Errorf("weights: %w", io.ErrUnexpectedEOF), &accel.Error{Status: accel.ErrClosed}, small.CopyFrom(nil)} {
+		assert.ErrorIs(s, small.FillFrom(iotest.ErrReader(own)), own)
+	}
 	assert.ErrorIs(s, second(small.WriteTo(failingWriter{broken})), broken)
 	assert.ErrorIs(s, second(small.WriteTo(failingWriter{})), io.ErrShortWrite)
 }

@@ -134,8 +134,7 @@ func (h *Handle) grow(p *pool, a *account, size int, q *queue) (*lease, error) {
 		return l, err
 	}
 	h.Log().Debug("out of memory; reclaiming forgotten buffers and emptying the pool", "device", d.Filter, "bytes", size)
-	d.collect()
-	if err := d.trimPools(); err != nil {
+	if err := d.reclaim(); err != nil {
 		return nil, err
 	}
 	return p.obtain(a, size, size, q)
@@ -195,10 +194,7 @@ func (h *Handle) Trim() error {
 	if err := h.direct(); err != nil {
 		return err
 	}
-	return h.d.do(h, nil, func() error {
-		h.d.collect()
-		return h.d.trimPools()
-	})
+	return h.d.do(h, nil, h.d.reclaim)
 }
 
 // Stats has the fields of accel.MemoryStats.

@@ -35,12 +35,12 @@ func (h *Handle) Gemm(g *driver.Gemm, o *Operands) error {
 	}
 	g.A.Region, g.B.Region, g.C.Region = o.A.region(), o.B.region(), o.C.region()
 	if h.tape == nil {
-		return h.run(uses, func() error { return library.Gemm(*g) })
+		return h.run(uses, func() error { return h.d.retrying(func() error { return library.Gemm(*g) }) })
 	}
 	if err := cmp.Or(h.admit(uses...), h.probe(*g, *o)); err != nil {
 		return err
 	}
-	return h.record(gemmCommand{*g}, uses)
+	return h.record(uses, gemmCommand{*g})
 }
 
 var errNoBLAS = driver.Errorf(driver.ErrUnsupported, "the back end has no BLAS library")
@@ -52,14 +52,22 @@ func (h *Handle) probe(g driver.Gemm, o Operands) error {
 		return nil // our own CPU code, which takes everything
 	}
 	parent, misalignment := h.tape.parent, o.C.offset%h.d.Info.Alignment
-	err := parent.WithScratch(misalignment+o.C.size, func(scratch View) error {
-		g.Beta, o.C = 0, scratch.Sub(misalignment, o.C.size)
+	try := func(scratch View) error {
+		g.Beta, o.C = 0, scratch.Sub(misalignment, scratch.size-misalignment)
 		return parent.Gemm(&g, &o)
-	})
-	if driver.StatusOf(err) == driver.ErrOutOfMemory {
-		return nil // Record or Replay reports a refusal
 	}
-	return err
+	err := parent.WithScratch(misalignment+o.C.size, try)
+	if driver.StatusOf(err) != driver.ErrOutOfMemory {
+		return err
+	}
+	// One row shows a missing library, and the types and alignments that it refuses. It is not
+	// charged, so that a limit which allows the product allows its recording.
+	row, err := parent.lease(&h.d.memory, new(account), misalignment+g.N*g.Out.Size(), h.q)
+	if err != nil {
+		return err
+	}
+	g.M = 1
+	return cmp.Or(try(row), row.Free())
 }
 
 // CheckComputes refuses an element type that the handle's device lacks.

@@ -29,7 +29,7 @@ func (h *Handle) Mark() (*Event, error) {
 	var e *Event
 	err := h.run(nil, func() error {
 		d := h.d
-		f, err := d.newFence(h.q, true)
+		f, err := create(d, func() (*fence, error) { return d.newFence(h.q, true) })
 		if err == nil {
 			e = &Event{fence: f, lease: d.adopt(&resource{destroy: func() error {
 				d.release(f)

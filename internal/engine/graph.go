@@ -34,7 +34,7 @@ type Graph struct {
 	native   driver.Graph // nil when the commands are replayed one by one
 }
 
-func (h *Handle) record(c command, uses []use) error {
+func (h *Handle) record(uses []use, commands ...command) error {
 	if err := cmp.Or(h.admit(uses...), h.tape.parent.admit()); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (h *Handle) record(c command, uses []use) error {
 	if t.finished {
 		return errHandleClosed
 	}
-	t.commands = append(t.commands, c)
+	t.commands = append(t.commands, commands...)
 	for _, u := range uses {
 		if u.lease == nil {
 			continue
@@ -72,7 +72,7 @@ func (h *Handle) Record(f func(rec *Handle) error) (*Graph, error) {
 	}
 	t := &tape{parent: h, index: map[*lease]int{}}
 	if err := t.fill(f); err != nil {
-		return nil, err
+		return nil, cmp.Or(err, freeAll(t.scratch))
 	}
 	g := &Graph{commands: t.commands, scratch: t.scratch}
 	err := h.d.do(h, t.uses, func() (err error) {
@@ -83,7 +83,7 @@ func (h *Handle) Record(f func(rec *Handle) error) (*Graph, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(err, freeAll(t.scratch))
 	}
 	g.uses = append([]use{{lease: g.lease, arg: "graph"}}, t.uses...)
 	return g, nil
@@ -144,29 +144,27 @@ func (g *Graph) Replay(h *Handle) error {
 	case g == nil || g.lease == nil:
 		return driver.ArgErrorf("graph", "it must come from Record")
 	case h.tape != nil:
-		return h.record(commandList(g.commands), g.uses)
+		return h.record(g.uses, g.commands...)
 	}
 	return h.run(g.uses, func() error {
 		if g.native != nil {
-			return g.native.Replay(h.q.driver)
+			return h.d.retrying(func() error { return g.native.Replay(h.q.driver) })
 		}
 		return runAll(h.q, g.commands)
 	})
 }
-
-// commandList is a graph inside another recording.
-type commandList []command
-
-func (commands commandList) run(q *queue) error { return runAll(q, commands) }
 
 // Close releases the graph once its replays have finished.
 func (g *Graph) Close() error {
 	if g == nil || g.lease == nil {
 		return nil
 	}
-	err := g.lease.end()
-	for _, v := range g.scratch {
+	return g.lease.annotate("Graph.Close", cmp.Or(g.lease.end(), freeAll(g.scratch)))
+}
+
+func freeAll(views []View) (err error) {
+	for _, v := range views {
 		err = cmp.Or(err, v.Free())
 	}
-	return g.lease.annotate("Graph.Close", err)
+	return err
 }

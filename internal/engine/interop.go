@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	"github.com/accel/accel/driver"
 )
@@ -26,12 +27,39 @@ func (h *Handle) Lend(buffers []Arg, f func(driver.Native) error) error {
 	}
 	var failed error // kept apart, so that another device's loss is not taken for this one's
 	err = h.ordered(uses, func() error {
+		if !h.d.synchronous {
+			defer h.d.openLoan(h.q, uses)()
+		}
 		return lender.Lend(regions, func(native driver.Native) error {
 			failed = f(native)
 			return nil
 		})
 	})
 	return cmp.Or(err, failed)
+}
+
+// openLoan orders the calls that a borrower makes after the work that it has put on q so far.
+// The end of the call replaces these stamps.
+func (d *instance) openLoan(q *queue, uses []use) (closeLoan func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	q.loans++
+	for _, u := range uses {
+		if u.lease == nil {
+			continue
+		}
+		r := u.lease.resource
+		r.stampLocked(q, u.write)
+		s := &r.stamps[slices.IndexFunc(r.stamps, func(s stamp) bool { return s.q == q })]
+		if s.used = uncounted; u.write {
+			s.written = uncounted
+		}
+	}
+	return func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		q.loans--
+	}
 }
 
 // Wrap returns a buffer of n elements in memory that other code owns.

@@ -61,7 +61,7 @@ func (k *Kernel) Launch(h *Handle, grid *Grid, args []Arg) error {
 	case !nonEmpty:
 		return h.admit(uses...)
 	case h.tape != nil:
-		return h.record(launchCommand{k.driver, new(launchScratch).set(&shape, args)}, uses)
+		return h.record(uses, launchCommand{k.driver, new(launchScratch).set(&shape, args)})
 	}
 	return h.run(uses, func() error { return launchCommand{k.driver, h.q.scratch.set(&shape, args)}.run(h.q) })
 }

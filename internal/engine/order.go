@@ -1,12 +1,19 @@
 package engine
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // point is a queue's work up to a sequence number.
 type point struct {
 	q   *queue
 	seq uint64
 }
+
+// uncounted is the sequence number of a borrower's work, which we cannot count. It is never
+// reached, so each wait for it marks the queue anew.
+const uncounted = math.MaxUint64
 
 func (p point) reachedLocked() bool { return p.seq <= p.q.completed }
 

@@ -44,7 +44,7 @@ func (h *Handle) LibraryTakes(in, out driver.ElementType) (bool, error) {
 	case driver.ErrUnsupported:
 		return false, nil
 	case driver.ErrOutOfMemory:
-		return true, nil // as Record assumes; a later refusal still falls back
+		return true, nil // a later refusal still falls back
 	}
 	return err == nil, err
 }

@@ -101,7 +101,7 @@ func (h *Handle) Load(image []byte) (*Program, error) {
 }
 
 func (d *instance) load(compiler driver.Compiler, image []byte) (*Program, error) {
-	loaded, err := compiler.Load(image)
+	loaded, err := create(d, func() (driver.Program, error) { return compiler.Load(image) })
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (p *Program) Kernel(name string) (k *Kernel, err error) {
 		if name == "" || strings.ContainsRune(name, 0) {
 			return driver.ArgErrorf("name", "%q cannot name a kernel", name)
 		}
-		found, err := p.driver.Kernel(name)
+		found, err := create(p.lease.d, func() (driver.Kernel, error) { return p.driver.Kernel(name) })
 		if err == nil {
 			k = &Kernel{lease: p.lease, name: name, driver: found, info: found.Info()}
 			p.kernels[name] = k

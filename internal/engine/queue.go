@@ -19,6 +19,7 @@ type queue struct {
 	submitted, completed uint64            // sequence numbers; completed is as far as is known
 	after                map[*queue]uint64 // how much of other queues this one has been made to await
 	fence                *fence            // the latest
+	loans                int               // callbacks of Lend in progress
 }
 
 func (d *instance) takeQueue(config driver.QueueConfig) (*queue, error) {
@@ -31,7 +32,7 @@ func (d *instance) takeQueue(config driver.QueueConfig) (*queue, error) {
 	}
 	d.mu.Unlock()
 
-	created, err := d.context.NewQueue(config)
+	created, err := d.newQueue(config)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +41,10 @@ func (d *instance) takeQueue(config driver.QueueConfig) (*queue, error) {
 	defer d.mu.Unlock()
 	d.queues = append(d.queues, q)
 	return q, nil
+}
+
+func (d *instance) newQueue(config driver.QueueConfig) (driver.Queue, error) {
+	return create(d, func() (driver.Queue, error) { return d.context.NewQueue(config) })
 }
 
 // recycleLocked offers q to later handles once it is empty, so that none inherits a backlog.

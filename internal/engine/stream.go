@@ -33,7 +33,9 @@ func (v View) FillFrom(r io.Reader) error {
 		}
 		if errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF) {
 			short := driver.ArgErrorf("r", "it ended after %d of %d bytes", offset+n, v.size)
-			short.Err = io.ErrUnexpectedEOF
+			if short.Err = readErr; readErr == io.EOF { // a wrapped one is the reader's own
+				short.Err = io.ErrUnexpectedEOF
+			}
 			return short
 		}
 		return readErr

@@ -124,9 +124,14 @@ type command interface {
 // submit is generic so that a command which runs at once is never boxed.
 func submit[C command](h *Handle, c C, uses ...use) error {
 	if h.tape != nil {
-		return h.record(c, uses)
+		return h.record(uses, c)
 	}
-	return h.run(uses, func() error { return c.run(h.q) })
+	return h.run(uses, func() error {
+		if err := c.run(h.q); err != nil {
+			return h.d.retry(err, func() error { return c.run(h.q) })
+		}
+		return nil
+	})
 }
 
 // admit makes the checks of a call that turns out to have nothing to do.

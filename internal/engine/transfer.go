@@ -38,13 +38,13 @@ func (d *instance) onLane(ctx context.Context, f func(driver.Queue) error) (err 
 	}
 	defer func() { d.lanes <- lane }()
 	if lane == nil {
-		created, err := d.context.NewQueue(driver.QueueConfig{})
+		created, err := d.newQueue(driver.QueueConfig{})
 		if err != nil {
 			return err
 		}
 		lane = created
 	}
-	return f(lane)
+	return d.retrying(func() error { return f(lane) })
 }
 
 // onHost runs f once the device has finished the work that conflicts with u. f has finished

@@ -20,7 +20,15 @@ const (
 )
 
 // drain waits for all that q has been given.
-func (d *instance) drain(ctx context.Context, q *queue) error { return d.reach(ctx, d.tail(q)) }
+func (d *instance) drain(ctx context.Context, q *queue) error {
+	d.mu.Lock()
+	p := point{q, q.submitted}
+	if q.loans > 0 {
+		p.seq = uncounted
+	}
+	d.mu.Unlock()
+	return d.reach(ctx, p)
+}
 
 // reach waits for each of the points.
 func (d *instance) reach(ctx context.Context, points ...point) error {

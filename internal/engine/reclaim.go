@@ -1,0 +1,42 @@
+package engine
+
+import "github.com/accel/accel/driver"
+
+// reclaim gives the driver all memory that the program no longer uses.
+func (d *instance) reclaim() error {
+	d.collect()
+	return d.trimPools()
+}
+
+// retrying runs f, which makes one call of the driver, and runs it again if memory was short.
+// A runtime allocates for itself too, and cannot see that the pool's memory is idle.
+// It is not for launches, which can fail after the kernel has been submitted.
+func (d *instance) retrying(f func() error) error {
+	if err := f(); err != nil {
+		return d.retry(err, f)
+	}
+	return nil
+}
+
+// retry is the rest of retrying, for a path that has no time for its calls.
+func (d *instance) retry(err error, f func() error) error {
+	if driver.StatusOf(err) != driver.ErrOutOfMemory {
+		return err
+	}
+	d.memory.growing.Lock()
+	err = d.reclaim()
+	d.memory.growing.Unlock()
+	if err != nil {
+		return err
+	}
+	return f()
+}
+
+// create is retrying for a call that makes something.
+func create[T any](d *instance, f func() (T, error)) (made T, err error) {
+	err = d.retrying(func() (err error) {
+		made, err = f()
+		return err
+	})
+	return made, err
+}
