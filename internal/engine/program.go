@@ -83,8 +83,8 @@ func (h *Handle) Compile(source driver.Source) (*Program, error) {
 }
 
 var (
-	includeDirective = regexp.MustCompile(`#(\s|\\\s|/\*.*\*/)*include|__has_include`)
-	includeOption    = regexp.MustCompile(`^\s*--?(pre-)?include\b[^-]|^\s*--?(pre-)?include$`)
+	includeDirective = regexp.MustCompile(`(?s)(#|%:|\?\?=)(\s|\\\s|/\*.*?\*/)*(include|import|embed)|__has_include`)
+	includeOption    = regexp.MustCompile(`(^|\s)--?(pre-)?include([^-]|$)`)
 )
 
 // selfContained reports whether source reads no other file, which could change under its key.
