@@ -16,7 +16,7 @@ import (
 	"github.com/accel/accel/internal/tunefile"
 )
 
-// thoroughVariable, when set, has each configuration run with every pair of types, and under Oclgrind.
+// thoroughVariable, when set, has each configuration run with every pair of types.
 const thoroughVariable = "ACCEL_TEST_THOROUGH"
 
 func TestMain(m *testing.M) {

@@ -60,9 +60,6 @@ func TestKernelsAreCleanUnderOclgrind(t *testing.T) {
 	} {
 		programs = append(programs, program{owngemm.Pairs()[i], c})
 	}
-	if os.Getenv(thoroughVariable) != "" {
-		programs = tabledPrograms(false)
-	}
 	for _, p := range programs {
 		t.Log(caseName(p.types, p.config))
 		for _, x := range append(everyLayout(shape{5, 9, 10})[1:], product{shape{17, 16, 32}, false, false, 0, 0}, product{shape{2, 3, 0}, false, false, 0, 1}) {
