@@ -22,7 +22,7 @@ func (Backend) Devices() ([]driver.Device, error) {
 	if err := loader().Err; err != nil {
 		return nil, err
 	}
-	defer dl.KeepSignals()()
+	defer dl.Loading()()
 	platforms, status := list(cl.GetPlatformIDs)
 	if status == 0 && len(platforms) == 0 {
 		status = clPlatformNotFoundKHR
@@ -36,7 +36,7 @@ func (Backend) Devices() ([]driver.Device, error) {
 	)
 	for i, id := range platforms {
 		q := newQuery("clGetPlatformInfo", cl.GetPlatformInfo, id)
-		p := platform{id, q.text(clPlatformName), q.text(clPlatformVersion)}
+		p := platform{id, q.Text(clPlatformName), q.Text(clPlatformVersion)}
 		found, failures := p.devices()
 		devices = append(devices, found...)
 		for _, err := range failures {

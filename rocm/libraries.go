@@ -45,7 +45,7 @@ var (
 
 // Libraries implements [driver.Inspector].
 func (Backend) Libraries() []driver.Library {
-	// With no GPU the rest cannot matter, and Debian's comgr aborts a process that has PoCL's LLVM.
+	// With no GPU the rest cannot matter.
 	if library := runtimeLibrary(); library.Err != nil {
 		return []driver.Library{library}
 	}
@@ -91,7 +91,7 @@ func loadRuntime() driver.Library {
 // startRuntime comes after the search, which would unload a runtime whose threads had started.
 // It does without hipInit, which in HIP 5 gives the wrong reason when there is no GPU.
 func startRuntime() (version string, err error) {
-	defer dl.KeepSignals()()
+	defer dl.Loading()() // with a GPU, HIP 5 loads comgr now
 	var number int32
 	if err := runtimeErr("RuntimeGetVersion", hip.RuntimeGetVersion(&number)); err != nil {
 		return "", err

@@ -18,13 +18,8 @@ func (Backend) Devices() ([]driver.Device, error) {
 	if err := loaderLibrary().Err; err != nil {
 		return nil, err
 	}
-	defer dl.KeepSignals()()
 	var s survey
-	adapters, err := enumerate("urAdapterGet", ur.AdapterGet)
-	s.note(err)
-	for _, adapter := range adapters {
-		s.addAdapter(adapter)
-	}
+	s.addAdapters()
 	if len(s.devices) == 0 {
 		return nil, s.noDevice()
 	}
@@ -42,6 +37,15 @@ type survey struct {
 func (s *survey) note(err error) {
 	if err != nil {
 		s.reasons = append(s.reasons, driver.Detail(err))
+	}
+}
+
+func (s *survey) addAdapters() {
+	defer dl.Loading()()
+	adapters, err := enumerate("urAdapterGet", ur.AdapterGet)
+	s.note(err)
+	for _, adapter := range adapters {
+		s.addAdapter(adapter)
 	}
 }
 

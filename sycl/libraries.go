@@ -63,7 +63,7 @@ func loadLoader() driver.Library {
 	// The OpenCL adapter needs the ICD loader that came with it, which knows where its drivers are,
 	// and the OpenCL back end needs the system's. By name both would get whichever was loaded first.
 	dl.Interpose(filepath.Join(filepath.Dir(library.Path), "libOpenCL.so.1"))
-	defer dl.KeepSignals()()
+	defer dl.Loading()()
 	library.Err = ur.LoaderInit(0, 0).of("urLoaderInit")
 	return library
 }

@@ -74,7 +74,7 @@ func invokeOcloc(text string, extra ...string) (module []byte, log string, statu
 	defer ocloc.FreeOutput(&count, &contents, &sizes, &names)
 	for i := range count {
 		content := unsafe.Slice(unsafe.Slice(contents, count)[i], unsafe.Slice(sizes, count)[i])
-		switch output := stringAt(unsafe.Slice(names, count)[i]); {
+		switch output := dl.StringAt(unsafe.Slice(names, count)[i]); {
 		case strings.HasSuffix(output, ".spv"):
 			module = slices.Clone(content)
 		case strings.HasSuffix(output, ".log"):
@@ -82,13 +82,4 @@ func invokeOcloc(text string, extra ...string) (module []byte, log string, statu
 		}
 	}
 	return module, strings.TrimSpace(log), status
-}
-
-// stringAt copies a string that C owns.
-func stringAt(start *byte) string {
-	length := 0
-	for *(*byte)(unsafe.Add(unsafe.Pointer(start), length)) != 0 {
-		length++
-	}
-	return string(unsafe.Slice(start, length))
 }

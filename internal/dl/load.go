@@ -36,6 +36,18 @@ type Spec struct {
 // loading keeps one search from getting a library that another is about to reject.
 var loading sync.Mutex
 
+// Loading goes around a call in which a runtime loads libraries of its own, and which does not
+// use this package to: defer Loading()(). It includes [KeepSignals].
+func Loading() (done func()) {
+	loading.Lock()
+	restore := KeepSignals()
+	makeRoomForClang()
+	return func() {
+		restore()
+		loading.Unlock()
+	}
+}
+
 // Load binds the symbols to the first acceptable library, which stays loaded, and returns its
 // path. Its error lists what was tried.
 func Load(spec Spec) (path string, err error) {
@@ -46,9 +58,7 @@ func Load(spec Spec) (path string, err error) {
 	if err != nil {
 		return "", driver.Errorf(spec.Missing, "%s: %v", spec.Title, err)
 	}
-	loading.Lock()
-	defer loading.Unlock()
-	defer KeepSignals()()
+	defer Loading()()
 	preferCondaCXX()
 
 	var rejected []string

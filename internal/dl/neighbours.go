@@ -15,9 +15,7 @@ func Interpose(path string) {
 	if errNoPort != nil || !filepath.IsAbs(path) || !isFile(path) || systemMightUseWorkingDirectory(name) {
 		return
 	}
-	loading.Lock()
-	defer loading.Unlock()
-	defer KeepSignals()()
+	defer Loading()()
 	systems, err := open(name)
 	if err != nil {
 		return
@@ -32,9 +30,7 @@ func Probe(path string) error {
 	if errNoPort != nil || !filepath.IsAbs(path) || !isFile(path) {
 		return nil
 	}
-	loading.Lock()
-	defer loading.Unlock()
-	defer KeepSignals()()
+	defer Loading()()
 	_, err := open(path)
 	return err
 }
