@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/clsource"
@@ -15,6 +14,8 @@ import (
 )
 
 func (p programHandle) release() error { return cl.ReleaseProgram(p).of("clReleaseProgram") }
+
+func (p programHandle) query() *query { return newQuery("clGetProgramInfo", cl.GetProgramInfo, p) }
 
 func (c *context) Target() (string, error) {
 	if !c.hasCompiler {
@@ -33,13 +34,16 @@ func (c *context) Compile(source driver.Source) ([]byte, error) {
 	if c.quirks.has(failsOnRestrict) {
 		options += " -Drestrict="
 	}
+	if c.quirks.has(printsWarnings) && !strings.Contains(options, "-Werror") {
+		options += " -w"
+	}
 	handle, err := c.buildSource(text, options)
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		failure.Log = relocate(failure.Log, source.Name, strings.Count(text, "\n")-strings.Count(source.Text, "\n"))
 		return nil, failure
 	}
 	image := clsource.Image{Target: c.target, Options: options}
-	switch image.Code, err = binaryOf(handle); {
+	switch image.Code, err = handle.query().Binary(clProgramBinarySizes, clProgramBinaries); {
 	case err != nil:
 	case c.quirks.has(describedByPTX):
 		image.Kernels = kernelsInPTX(image.Code)
@@ -126,27 +130,13 @@ func (c *context) build(handle programHandle, created Status, creator, options s
 		return handle, nil
 	}
 	failure := status.as(driver.ErrCompile, "clBuildProgram")
-	failure.Log = newPartQuery("clGetProgramBuildInfo", cl.GetProgramBuildInfo, handle, c.id).text(clProgramBuildLog)
+	failure.Log = newPartQuery("clGetProgramBuildInfo", cl.GetProgramBuildInfo, handle, c.id).Text(clProgramBuildLog)
 	return 0, cmp.Or(error(failure), handle.release())
-}
-
-func binaryOf(handle programHandle) ([]byte, error) {
-	q := newQuery("clGetProgramInfo", cl.GetProgramInfo, handle)
-	size := valueOf[uintptr](q, clProgramBinarySizes)
-	if size == 0 {
-		return nil, cmp.Or(q.err, error(driver.Errorf(driver.ErrCompile, "the compiler made no code")))
-	}
-	code := make([]byte, size)
-	start := &code[0]
-	q.ask(clProgramBinaries, unsafe.Sizeof(start), unsafe.Pointer(&start), nil)
-	return code, q.err
 }
 
 func declaredKernels(handle programHandle) (map[string][]clsource.Param, error) {
 	kernels := map[string][]clsource.Param{}
-	// Some runtimes fail when there are none.
-	names := newQuery("clGetProgramInfo", cl.GetProgramInfo, handle).text(clProgramKernelNames)
-	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+	for _, name := range handle.query().KernelNames(clProgramKernelNames) {
 		k, status := createKernel(handle, name)
 		if status != 0 {
 			return nil, status.as(driver.ErrCompile, "clCreateKernel")

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 )
 
 type event struct {
@@ -43,8 +44,8 @@ func (e *event) Since(start driver.Event) (time.Duration, error) {
 
 func (e *event) time() (nanoseconds uint64, err error) {
 	q := newQuery("clGetEventProfilingInfo", cl.GetEventProfilingInfo, e.handle)
-	nanoseconds = valueOf[uint64](q, clProfilingCommandEnd)
-	return nanoseconds, q.err
+	nanoseconds = clquery.Value[uint64](q, clProfilingCommandEnd)
+	return nanoseconds, q.Err
 }
 
 func (e *event) Close() error {

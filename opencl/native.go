@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 )
 
 const name = "opencl"
@@ -61,12 +62,12 @@ func (c *context) Wrap(foreign driver.Foreign, size, align int) (driver.Memory, 
 		return nil, driver.ArgErrorf("memory", "it must be an opencl.Memory that holds a cl_mem")
 	}
 	q := newQuery("clGetMemObjectInfo", cl.GetMemObjectInfo, place.Mem)
-	kind, owner, room := q.number(clMemType), valueOf[Context](q, clMemContext), valueOf[uintptr](q, clMemSize)
+	kind, owner, room := q.Number(clMemType), clquery.Value[Context](q, clMemContext), clquery.Value[uintptr](q, clMemSize)
 	// A sub-buffer can have none of its own, so its parent is used.
-	m := &memory{context: c, mem: cmp.Or(valueOf[Mem](q, clMemAssociatedMemobject), place.Mem), origin: int(valueOf[uintptr](q, clMemOffset)) + place.Offset}
+	m := &memory{context: c, mem: cmp.Or(clquery.Value[Mem](q, clMemAssociatedMemobject), place.Mem), origin: int(clquery.Value[uintptr](q, clMemOffset)) + place.Offset}
 	switch {
-	case q.err != nil:
-		return nil, q.err
+	case q.Err != nil:
+		return nil, q.Err
 	case kind != clMemObjectBuffer || owner != c.handle:
 		return nil, driver.ArgErrorf("memory", "it must be a buffer of the context that Lend gives")
 	case place.Offset < 0 || uint64(place.Offset)+uint64(size) > uint64(room):

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -76,6 +77,27 @@ func TestSignalsSurviveTheRuntime(t *testing.T) {
 	}
 	var nowhere *int
 	assert.Panics(t, func() { *nowhere = 1 })
+}
+
+func TestWarningsAreNotPrinted(t *testing.T) {
+	if !child.Run(t, "POCL_CACHE_DIR="+t.TempDir()) {
+		return
+	}
+	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	require.NoError(t, err)
+	defer stderr.Close()
+	require.NoError(t, syscall.Dup3(int(stderr.Fd()), syscall.Stderr, 0))
+	const sloppy = `__kernel void k(__global int *out) { *out == 1; }`
+	onEachDevice(t, func(r rig) { r.compile(sloppy) })
+	printed, err := os.ReadFile(stderr.Name())
+	require.NoError(t, err)
+	assert.Empty(t, string(printed))
+	onEachDevice(t, func(r rig) {
+		if strings.Contains(r.h.Device().Runtime, "Portable Computing Language") {
+			_, err := accel.Compile(r.h, accel.Source{Text: sloppy, Options: []string{"-Werror"}})
+			assert.ErrorIs(r, err, accel.ErrCompile)
+		}
+	})
 }
 
 func TestFailedWorkLosesTheDevice(t *testing.T) {

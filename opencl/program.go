@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 	"github.com/accel/accel/internal/clsource"
 	"github.com/accel/accel/internal/dl"
 )
@@ -65,20 +66,20 @@ func (p *program) describe(k *kernel, name string) (err error) {
 	limits := &p.context.info.Limits
 	// This comes first, since a __local argument that has been set counts as the kernel's own.
 	q := newPartQuery("clGetKernelWorkGroupInfo", cl.GetKernelWorkGroupInfo, k.handle, p.context.id)
-	k.info.SharedMemory = max(limits.SharedMemory-int(valueOf[uint64](q, clKernelLocalMemSize)), 0)
-	switch required := valueOf[[3]uintptr](q, clKernelCompileWorkGroupSize); {
+	k.info.SharedMemory = max(limits.SharedMemory-int(clquery.Value[uint64](q, clKernelLocalMemSize)), 0)
+	switch required := clquery.Value[[3]uintptr](q, clKernelCompileWorkGroupSize); {
 	case required[0] != 0:
 		k.info.GroupThreads = int(required[0] * required[1] * required[2])
 	case p.context.quirks.has(understatedGroups):
 		k.info.GroupThreads = limits.GroupThreads
 	default:
-		k.info.GroupThreads = int(valueOf[uintptr](q, clKernelWorkGroupSize))
+		k.info.GroupThreads = int(clquery.Value[uintptr](q, clKernelWorkGroupSize))
 	}
 	params, known := p.declared[name]
 	if !known {
 		params, err = declaredParams(k.handle)
 	}
-	if err = cmp.Or(q.err, err); err != nil {
+	if err = cmp.Or(q.Err, err); err != nil {
 		return err
 	}
 	k.signature, err = clsource.NewSignature(name, params)
@@ -95,15 +96,15 @@ var spaces = map[int]clsource.Space{
 
 func declaredParams(k kernelHandle) ([]clsource.Param, error) {
 	whole := newQuery("clGetKernelInfo", cl.GetKernelInfo, k)
-	params := make([]clsource.Param, whole.number(clKernelNumArgs))
+	params := make([]clsource.Param, whole.Number(clKernelNumArgs))
 	for i := range params {
 		q := newPartQuery("clGetKernelArgInfo", cl.GetKernelArgInfo, k, uint32(i))
-		params[i] = clsource.Param{Space: spaces[q.number(clKernelArgAddressQualifier)], Type: q.text(clKernelArgTypeName)}
+		params[i] = clsource.Param{Space: spaces[q.Number(clKernelArgAddressQualifier)], Type: q.Text(clKernelArgTypeName)}
 		if params[i].Space == clsource.UnknownSpace {
 			params[i].Space = probeSpace(k, uint32(i))
 		}
 	}
-	return params, whole.err
+	return params, whole.Err
 }
 
 // probeSpace tells a parameter's space by what it accepts: only pointers take no value, and only

@@ -27,6 +27,8 @@ const (
 	failsOnRestrict
 	// singleThreaded: calls must come one at a time, and work runs inside clFlush.
 	singleThreaded
+	// printsWarnings: its compiler counts them on the process's standard error.
+	printsWarnings
 )
 
 func (q quirks) has(quirk quirks) bool { return q&quirk != 0 }
@@ -39,6 +41,7 @@ var quirkTable = []struct {
 }{
 	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
+	{platform: "Portable Computing Language", quirks: printsWarnings},
 	{platform: "Intel(R) OpenCL", kind: driver.CPU, quirks: proven},
 	{platform: "Oclgrind", quirks: proven | singleThreaded | failsOnRestrict},
 	{model: "Mali-T628", quirks: unlistedFloat16},

@@ -2,7 +2,6 @@ package sycl
 
 import (
 	"cmp"
-	"unsafe"
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/clsource"
@@ -40,7 +39,7 @@ func (c *context) Compile(source driver.Source) (sealed []byte, err error) {
 		return nil, err
 	}
 	image := clsource.Image{Target: c.device.target, Kernels: p.declared}
-	image.Code, err = p.binary()
+	image.Code, err = p.query().Binary(programBinarySizes, programBinaries)
 	return image.Seal(), cmp.Or(err, p.Close())
 }
 
@@ -79,18 +78,8 @@ func (p *program) build(created Status, creator, options string) error {
 		return nil
 	}
 	failure := status.blaming(driver.ErrCompile, "urProgramBuild")
-	failure.Log = queryIn("urProgramGetBuildInfo", ur.ProgramGetBuildInfo, p.handle, p.c.device.handle).text(buildLog)
+	failure.Log = queryIn("urProgramGetBuildInfo", ur.ProgramGetBuildInfo, p.handle, p.c.device.handle).Text(buildLog)
 	return cmp.Or(error(failure), p.Close())
 }
 
-func (p *program) binary() ([]byte, error) {
-	q := queryOf("urProgramGetInfo", ur.ProgramGetInfo, p.handle)
-	size := valueOf[uintptr](q, programBinarySizes)
-	if size == 0 {
-		return nil, cmp.Or(q.err, error(driver.Errorf(driver.ErrCompile, "the compiler made no code")))
-	}
-	code := make([]byte, size)
-	start := &code[0]
-	q.read(programBinaries, unsafe.Sizeof(start), unsafe.Pointer(&start), nil)
-	return code, q.err
-}
+func (p *program) query() *query { return queryOf("urProgramGetInfo", ur.ProgramGetInfo, p.handle) }

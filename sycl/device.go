@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 	"github.com/accel/accel/internal/clsource"
 	"github.com/accel/accel/internal/dl"
 	"github.com/accel/accel/internal/hostmem"
@@ -31,33 +32,33 @@ func (d *device) Info() driver.Info { return d.info }
 func describe(platform platformHandle, handle Device) (*device, error) {
 	p := queryOf("urPlatformGetInfo", ur.PlatformGetInfo, platform)
 	q := queryOf("urDeviceGetInfo", ur.DeviceGetInfo, handle)
-	optional := q.optional()
-	d := &device{handle: handle, backend: valueOf[uint32](p, platformBackend), extensions: strings.Fields(optional.text(deviceExtensions))}
-	family, model, version, driverVersion := p.text(platformName), q.text(deviceName), q.text(deviceVersion), q.text(deviceDriverVersion)
+	optional := q.Optional()
+	d := &device{handle: handle, backend: clquery.Value[uint32](p, platformBackend), extensions: strings.Fields(optional.Text(deviceExtensions))}
+	family, model, version, driverVersion := p.Text(platformName), q.Text(deviceName), q.Text(deviceVersion), q.Text(deviceDriverVersion)
 	switch {
-	case p.err != nil || q.err != nil:
-		return nil, cmp.Or(p.err, q.err)
+	case p.Err != nil || q.Err != nil:
+		return nil, cmp.Or(p.Err, q.Err)
 	case adapterNames[d.backend] == "":
 		return nil, fmt.Errorf("%s is on %s, which takes neither OpenCL C nor SPIR-V", model, family)
-	case valueOf[uint32](optional, deviceDeviceUSM)&valueOf[uint32](optional, deviceHostUSM)&usmAccess == 0:
+	case clquery.Value[uint32](optional, deviceDeviceUSM)&clquery.Value[uint32](optional, deviceHostUSM)&usmAccess == 0:
 		return nil, fmt.Errorf("%s cannot allocate USM on %s", model, family)
 	}
 
-	kind := cmp.Or(deviceTypes[valueOf[uint32](q, deviceType)], driver.Accelerator)
+	kind := cmp.Or(deviceTypes[clquery.Value[uint32](q, deviceType)], driver.Accelerator)
 	d.target = strings.Join([]string{family, model, version, driverVersion}, "; ")
-	d.usesHostMemory = kind == driver.CPU || valueOf[bool](optional, deviceUsesHostMemory)
+	d.usesHostMemory = kind == driver.CPU || clquery.Value[bool](optional, deviceUsesHostMemory)
 	d.info = driver.Info{
 		Type:       kind,
-		Vendor:     clsource.Vendor(q.text(deviceVendor)),
+		Vendor:     clsource.Vendor(q.Text(deviceVendor)),
 		Name:       model,
-		Arch:       clsource.Identity{Type: kind, Name: model, Version: version, IPVersion: valueOf[uint32](optional, deviceIPVersion)}.Arch(),
+		Arch:       clsource.Identity{Type: kind, Name: model, Version: version, IPVersion: clquery.Value[uint32](optional, deviceIPVersion)}.Arch(),
 		Runtime:    fmt.Sprintf("Unified Runtime %s, %s %s", loadedABI.releases, family, driverVersion),
 		Adapter:    adapterNames[d.backend],
-		PCIAddress: strings.ToLower(optional.text(devicePCIAddress)),
+		PCIAddress: strings.ToLower(optional.Text(devicePCIAddress)),
 		Memory:     bytesOf(q, deviceMemory),
 		Alignment:  alignment,
 		Limits:     limitsOf(q, kind),
-		Types:      clsource.Types(valueOf[uint32](optional, deviceFloat64) != 0),
+		Types:      clsource.Types(clquery.Value[uint32](optional, deviceFloat64) != 0),
 		Features:   driver.SetOf(driver.NativeKernels),
 		Language:   driver.OpenCLC,
 		Unproven:   kind != driver.CPU || loadedABI.unproven,
@@ -66,37 +67,37 @@ func describe(platform platformHandle, handle Device) (*device, error) {
 		d.info.Memory = min(d.info.Memory, hostmem.Limit())
 	}
 	d.info.Limits.Allocation = min(d.info.Limits.Allocation, d.info.Memory)
-	if valueOf[uint32](optional, deviceFloat16) != 0 {
+	if clquery.Value[uint32](optional, deviceFloat16) != 0 {
 		d.info.Features |= driver.SetOf(driver.Float16Arithmetic)
 	}
-	if id := valueOf[[16]byte](optional, deviceUUID); id != [16]byte{} {
+	if id := clquery.Value[[16]byte](optional, deviceUUID); id != [16]byte{} {
 		d.info.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 	}
-	return d, q.err
+	return d, q.Err
 }
 
 var deviceTypes = map[uint32]driver.DeviceType{deviceTypeCPU: driver.CPU, deviceTypeGPU: driver.GPU}
 
 func bytesOf(q *query, property uint32) int64 {
-	return int64(min(valueOf[uint64](q, property), math.MaxInt64))
+	return int64(min(clquery.Value[uint64](q, property), math.MaxInt64))
 }
 
 func limitsOf(q *query, kind driver.DeviceType) driver.Limits {
 	sides := func(property uint32) (sides [3]int) {
-		for i, side := range valueOf[[3]uintptr](q, property) {
+		for i, side := range clquery.Value[[3]uintptr](q, property) {
 			sides[i] = int(min(side, math.MaxInt32))
 		}
 		return sides
 	}
-	lanes := listOf[uint32](q.optional(), deviceSubgroupSizes)
+	lanes := clquery.List[uint32](q.Optional(), deviceSubgroupSizes)
 	if kind == driver.CPU {
-		lanes = []uint32{valueOf[uint32](q, deviceFloatLanes)}
+		lanes = []uint32{clquery.Value[uint32](q, deviceFloatLanes)}
 	}
 	return driver.Limits{
 		Allocation:   bytesOf(q, deviceAllocation),
-		ComputeUnits: int(valueOf[uint32](q, deviceComputeUnits)),
+		ComputeUnits: int(clquery.Value[uint32](q, deviceComputeUnits)),
 		Lanes:        int(slices.Max(append(lanes, 1))),
-		GroupThreads: int(valueOf[uintptr](q, deviceGroupThreads)),
+		GroupThreads: int(clquery.Value[uintptr](q, deviceGroupThreads)),
 		GroupShape:   sides(deviceGroupShape),
 		Groups:       sides(deviceGroups),
 		SharedMemory: int(min(bytesOf(q, deviceLocalMemory), math.MaxInt32)),

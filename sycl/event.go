@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 )
 
 type event struct{ handle eventHandle }
@@ -55,8 +56,8 @@ func (e *event) Since(start driver.Event) (time.Duration, error) {
 
 func (e *event) time() (time.Duration, error) {
 	q := queryOf("urEventGetProfilingInfo", ur.EventGetProfilingInfo, e.handle)
-	nanoseconds := valueOf[time.Duration](q, profilingEnd)
-	return nanoseconds, q.err
+	nanoseconds := clquery.Value[time.Duration](q, profilingEnd)
+	return nanoseconds, q.Err
 }
 
 func (e *event) Close() error { return ur.EventRelease(e.handle).of("urEventRelease") }

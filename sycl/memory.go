@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 	"github.com/accel/accel/internal/hostmem"
 )
 
@@ -79,12 +80,12 @@ func (c *context) Wrap(foreign driver.Foreign, size, align int) (driver.Memory, 
 	}
 	q := queryIn("urUSMGetMemAllocInfo", ur.USMGetMemAllocInfo, c.handle, pointer)
 	// Level Zero fails on a pointer that it doesn't know, where OpenCL answers.
-	if pointer == 0 || valueOf[uint32](q.optional(), allocationType) == usmTypeUnknown {
+	if pointer == 0 || clquery.Value[uint32](q.Optional(), allocationType) == usmTypeUnknown {
 		return nil, driver.ArgErrorf("memory", "%#x is not USM of the device's context", pointer)
 	}
-	switch room := valueOf[Pointer](q, allocationBase) + valueOf[Pointer](q, allocationSize) - pointer; {
-	case q.err != nil:
-		return nil, q.err
+	switch room := clquery.Value[Pointer](q, allocationBase) + clquery.Value[Pointer](q, allocationSize) - pointer; {
+	case q.Err != nil:
+		return nil, q.Err
 	case room < Pointer(size):
 		return nil, driver.ArgErrorf("n", "it needs %d bytes, and the allocation has %d from there", size, room)
 	case pointer%Pointer(align) != 0:

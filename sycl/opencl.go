@@ -3,11 +3,11 @@ package sycl
 import (
 	"cmp"
 	"runtime"
-	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 	"github.com/accel/accel/internal/clsource"
 	"github.com/accel/accel/internal/dl"
 )
@@ -79,22 +79,20 @@ var openCLSpaces = map[uint32]clsource.Space{
 
 func (p *program) declareThroughOpenCL() error {
 	p.declared = declarations{}
-	// Some drivers fail when there are none.
-	names := queryOf("urProgramGetInfo", ur.ProgramGetInfo, p.handle).text(programKernelNames)
-	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+	for _, name := range p.query().KernelNames(programKernelNames) {
 		kernel, err := p.createKernel(name)
 		if err != nil {
 			return err
 		}
 		var native uintptr
 		q := queryOf("urKernelGetInfo", ur.KernelGetInfo, kernel)
-		params := make([]clsource.Param, valueOf[uint32](q, kernelArgCount))
-		if err := cmp.Or(q.err, ur.KernelGetNativeHandle(kernel, &native).of("urKernelGetNativeHandle")); err != nil {
+		params := make([]clsource.Param, clquery.Value[uint32](q, kernelArgCount))
+		if err := cmp.Or(q.Err, ur.KernelGetNativeHandle(kernel, &native).of("urKernelGetNativeHandle")); err != nil {
 			return err
 		}
 		for i := range params { // what OpenCL won't say stays unknown
 			arg := queryIn("clGetKernelArgInfo", cl.GetKernelArgInfo, native, uint32(i))
-			params[i] = clsource.Param{Space: openCLSpaces[valueOf[uint32](arg, clArgSpace)], Type: arg.text(clArgType)}
+			params[i] = clsource.Param{Space: openCLSpaces[clquery.Value[uint32](arg, clArgSpace)], Type: arg.Text(clArgType)}
 		}
 		p.declared[name] = params
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clquery"
 	"github.com/accel/accel/internal/clsource"
 	"github.com/accel/accel/internal/dl"
 )
@@ -52,13 +53,13 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 		return nil, err
 	}
 	q := queryIn("urKernelGetGroupInfo", ur.KernelGetGroupInfo, handle, p.c.device.handle)
-	required := valueOf[[3]uintptr](q, kernelRequiredGroup)
+	required := clquery.Value[[3]uintptr](q, kernelRequiredGroup)
 	info := driver.KernelInfo{
 		Params:       signature.Params,
-		GroupThreads: int(cmp.Or(required[0]*required[1]*required[2], valueOf[uintptr](q, kernelGroupThreads))),
-		SharedMemory: max(p.c.device.info.Limits.SharedMemory-int(valueOf[uintptr](q, kernelLocalMemory)), 0),
+		GroupThreads: int(cmp.Or(required[0]*required[1]*required[2], clquery.Value[uintptr](q, kernelGroupThreads))),
+		SharedMemory: max(p.c.device.info.Limits.SharedMemory-int(clquery.Value[uintptr](q, kernelLocalMemory)), 0),
 	}
-	return &kernel{handle: handle, info: info, signature: signature, next: newLaunch(len(params))}, q.err
+	return &kernel{handle: handle, info: info, signature: signature, next: newLaunch(len(params))}, q.Err
 }
 
 func (p *program) Close() (err error) {
