@@ -1,0 +1,3 @@
+package blas
+
+import _ "github.com/accel/accel/internal/untuned"

@@ -1,0 +1,3 @@
+package cuda
+
+import _ "github.com/accel/accel/internal/untuned"

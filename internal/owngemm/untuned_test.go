@@ -1,0 +1,3 @@
+package owngemm
+
+import _ "github.com/accel/accel/internal/untuned"

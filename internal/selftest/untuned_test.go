@@ -1,0 +1,3 @@
+package selftest
+
+import _ "github.com/accel/accel/internal/untuned"

@@ -1,0 +1,3 @@
+package tuner
+
+import _ "github.com/accel/accel/internal/untuned"

@@ -1,0 +1,3 @@
+package opencl
+
+import _ "github.com/accel/accel/internal/untuned"

@@ -1,0 +1,3 @@
+package rocm
+
+import _ "github.com/accel/accel/internal/untuned"

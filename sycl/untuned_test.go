@@ -1,0 +1,3 @@
+package sycl
+
+import _ "github.com/accel/accel/internal/untuned"

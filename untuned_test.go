@@ -1,0 +1,3 @@
+package accel
+
+import _ "github.com/accel/accel/internal/untuned"
