@@ -7,8 +7,8 @@ type entry struct {
 	classes []Class
 	sizes   []int // of the operands' elements, in bytes
 	config  Config
-	// measuredOn names the hardware on which it was timed. Without one, it has only been checked
-	// for right results, on other hardware.
+	// measuredOn names the hardware on which it was timed, with at least one of its types.
+	// Without one, it has only been checked for right results, on other hardware.
 	measuredOn string
 }
 
@@ -64,10 +64,10 @@ var (
 // tables holds each scope's entries, the preferred first. What a scope lacks comes from a wider one.
 var tables = map[string][]entry{
 	"sm_90": {
-		{vector, anySize, slicedVector, h200},
+		{vector, singles, slicedVector, h200},
 		{skinny, singles, sliced(8, 32, 8, 4, 2), h200},
-		{skinny, anySize, slicedSkinny, h200},
-		{small, anySize, stagedSmall, h200},
+		{skinny, doubles, slicedSkinny, h200},
+		{small, []int{4, 8}, stagedSmall, h200},
 		{medium, singles, staged(Packed, 16, 8, 4, 8, 16, 4, 4), h200},
 		{large, singles, staged(Packed, 8, 8, 8, 8, 16, 4, 3), h200},
 		{big, doubles, mmaDoubles, h200},
