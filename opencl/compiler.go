@@ -50,6 +50,9 @@ func (c *context) Compile(source driver.Source) ([]byte, error) {
 	default:
 		image.Kernels, err = declaredKernels(handle)
 	}
+	if err == nil && c.quirks.has(takesAnySize) && !strings.Contains(options, clsource.OwnKernel) {
+		err = c.measureParams(image.Kernels, text, options)
+	}
 	if err != nil {
 		return nil, cmp.Or(err, handle.release())
 	}

@@ -33,6 +33,21 @@ func TestParametersAreCheckedInLoadedImages(t *testing.T) {
 	})
 }
 
+func TestTheSizesOfStructsAndTypedefsAreChecked(t *testing.T) {
+	onEachDevice(t, func(r rig) {
+		p, err := accel.Load(r.h, r.compile(`typedef float real;
+			struct table { int cells[64]; };
+			__kernel void k(__global int *out, real x, struct table t) { *out = x + t.cells[63]; }`).Image())
+		require.NoError(r, err)
+		k, one, out := r.kernel(p), accel.Threads(1), r.upload(0)
+		x, table := accel.Value(float32(2)), accel.Value([64]int32{63: 5})
+		assert.ErrorIs(r, k.Launch(r.h, one, out.Arg(), accel.Value(2.0), table), accel.ErrInvalidArgument)
+		assert.ErrorIs(r, k.Launch(r.h, one, out.Arg(), x, x), accel.ErrInvalidArgument)
+		require.NoError(r, k.Launch(r.h, one, out.Arg(), x, table))
+		assert.Equal(r, []int32{7}, r.download(out))
+	})
+}
+
 func TestKernelsThatCannotBeLaunched(t *testing.T) {
 	onEachDevice(t, func(r rig) {
 		p := r.compile(`__kernel void rooms(__local int *a, __local int *b) {}

@@ -29,6 +29,8 @@ const (
 	singleThreaded
 	// printsWarnings: its compiler counts them on the process's standard error.
 	printsWarnings
+	// takesAnySize: it does not check the size of a struct or a typedef that is passed by value.
+	takesAnySize
 )
 
 func (q quirks) has(quirk quirks) bool { return q&quirk != 0 }
@@ -41,7 +43,7 @@ var quirkTable = []struct {
 }{
 	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
-	{platform: "Portable Computing Language", quirks: printsWarnings},
+	{platform: "Portable Computing Language", quirks: printsWarnings | takesAnySize},
 	{platform: "Intel(R) OpenCL", kind: driver.CPU, quirks: proven},
 	{platform: "Oclgrind", quirks: proven | singleThreaded | failsOnRestrict},
 	{model: "Mali-T628", quirks: unlistedFloat16},

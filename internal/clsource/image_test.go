@@ -11,7 +11,7 @@ import (
 )
 
 func TestOnlyAWholeImageOfTheSameTargetUnseals(t *testing.T) {
-	image := &Image{Target: "here", Options: "-w", Kernels: map[string][]Param{"k": {{Global, "int*"}}}, Code: []byte("code")}
+	image := &Image{Target: "here", Options: "-w", Kernels: map[string][]Param{"k": {{Global, "int*", 0}}}, Code: []byte("code")}
 	sealed := image.Seal()
 	got, err := Unseal(sealed, "here")
 	require.NoError(t, err)

@@ -23,7 +23,16 @@ const (
 type Param struct {
 	Space Space
 	Type  string // such as "float*" or "uint4"; empty when unknown
+	Size  int    // of a struct or a typedef, if it has been measured
 }
+
+// Unsized reports whether p is a value whose size its type's name does not tell.
+func (p Param) Unsized() bool {
+	return p.Space == Private && p.Type != "" && sizeOf(p.Type) == 0 && !slices.Contains(opaqueTypes, p.Type)
+}
+
+// OwnKernel is an option that marks the library's kernels, whose arguments need no checking.
+const OwnKernel = "-DACCEL_OWN_KERNEL"
 
 // Signature is a kernel's parameters as a launch sees them.
 type Signature struct {
@@ -55,7 +64,7 @@ func NewSignature(kernel string, declared []Param) (Signature, error) {
 		case p.Space == Global:
 			s.Params = append(s.Params, driver.Param{Kind: driver.ParamBuffer})
 		case p.Space == Private:
-			s.Params = append(s.Params, driver.Param{Kind: driver.ParamValue, Size: sizeOf(p.Type)})
+			s.Params = append(s.Params, driver.Param{Kind: driver.ParamValue, Size: max(sizeOf(p.Type), p.Size)})
 		default:
 			s.Params = append(s.Params, driver.Param{})
 		}

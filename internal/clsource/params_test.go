@@ -16,7 +16,7 @@ func TestSizesOfBuiltInTypes(t *testing.T) {
 }
 
 func TestTheLocalParameterTakesNoArgument(t *testing.T) {
-	s, err := NewSignature("k", []Param{{Global, "int*"}, {Local, "int*"}, {Private, "int"}, {}})
+	s, err := NewSignature("k", []Param{{Global, "int*", 0}, {Local, "int*", 0}, {Private, "int", 0}, {}})
 	require.NoError(t, err)
 	assert.Equal(t, []driver.Param{{Kind: driver.ParamBuffer}, {Kind: driver.ParamValue, Size: 4}, {}}, s.Params)
 	assert.Equal(t, []int{0, 2, 3}, []int{s.Position(0), s.Position(1), s.Position(2)})

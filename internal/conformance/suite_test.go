@@ -61,7 +61,7 @@ var summary []string
 func TestMain(m *testing.M) {
 	cache, err := os.MkdirTemp("", "accel-cache")
 	if err == nil {
-		err = errors.Join(os.Setenv("ACCEL_CACHE", cache), os.Setenv("ACCEL_TUNING", "off"))
+		err = os.Setenv("ACCEL_CACHE", cache)
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/clsource"
 )
 
 var (
@@ -72,7 +73,7 @@ func (c Config) source(info *driver.Info, t Types) driver.Source {
 	text.WriteString(dialectText + elementsText + operandsText + product)
 	source := driver.Source{Name: fmt.Sprintf("gemm_%v_%v_%s", t.In, t.Out, c.Variant), Text: text.String()}
 	if info.Language == driver.OpenCLC {
-		source.Options = []string{"-w"} // PoCL counts warnings on the process's standard error
+		source.Options = []string{"-w", clsource.OwnKernel} // PoCL counts warnings on the process's standard error
 	}
 	return source
 }
