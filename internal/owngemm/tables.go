@@ -48,7 +48,7 @@ var (
 	slicedSkinny = sliced(8, 32, 4, 4, 2)
 	stagedSmall  = staged(Direct, 16, 16, 2, 2, 16, 2, 2)
 	staged64     = staged(Packed, 16, 16, 4, 4, 8, 2, 2)
-	staged128    = staged(Packed, 16, 16, 8, 8, 8, 4, 2)
+	staged128    = staged(Packed, 16, 16, 8, 8, 16, 4, 2)
 
 	mmaDoubles                = mma(Packed, 16, 8, 8, 8, 8, 3)
 	mmaHalves, mmaHalvesLarge = mma(Packed, 16, 8, 8, 8, 32, 3), mma(Packed, 16, 16, 8, 8, 32, 2)
