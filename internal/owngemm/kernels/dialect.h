@@ -8,7 +8,14 @@
 
 #if OPENCL
 
-#define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+// Intel's CPU compiler would vectorise across threads whose own vectors already fill the registers.
+#if defined(cl_intel_vec_len_hint) && WIDTH >= 4
+#define SCALAR_THREADS __attribute__((intel_vec_len_hint(1)))
+#else
+#define SCALAR_THREADS
+#endif
+
+#define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) SCALAR_THREADS void
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define SHARED __local
