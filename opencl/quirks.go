@@ -41,7 +41,7 @@ var quirkTable = []struct {
 	kind            driver.DeviceType
 	quirks          quirks
 }{
-	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM},
+	{platform: "NVIDIA CUDA", quirks: proven | narrowGrids | understatedGroups | describedByPTX | refusesSVM | printsWarnings},
 	{platform: "Portable Computing Language", kind: driver.CPU, quirks: proven},
 	{platform: "Portable Computing Language", quirks: printsWarnings | takesAnySize},
 	{platform: "Intel(R) OpenCL", kind: driver.CPU, quirks: proven},

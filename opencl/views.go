@@ -11,11 +11,13 @@ import (
 
 // A kernel takes a whole buffer object, so a view reaches it in one of four ways:
 //
-//   - at offset 0, as the buffer itself;
+//   - at offset 0, as the buffer itself, if no other argument lies elsewhere in it;
 //   - at an offset that the device's alignment divides, as a sub-buffer;
 //   - elsewhere, as a copy in a stage, which is copied back if the kernel may write it;
-//   - if such a copy would part it from another view that it overlaps, as a pointer into one copy
-//     of them all in shared virtual memory. A device without that refuses the launch.
+//   - if it overlaps a view that starts elsewhere and either may be written, as a pointer into one
+//     copy of them all in shared virtual memory. A device without that refuses the launch.
+//
+// No two objects of a launch overlap: OpenCL leaves that undefined, and NVIDIA's runtime crashes.
 
 // keptStage is the largest stage that a queue keeps for its later launches.
 const keptStage = 4 << 20
@@ -70,27 +72,23 @@ func (q *queue) bind(args []driver.Arg) error {
 			plain = plain && b.Offset == 0
 		}
 	}
-	for i := 0; !plain && i < len(args); i++ {
-		if b := &q.bindings[i]; b.pending() && b.Offset%q.context.info.Alignment != 0 {
-			if err := q.bindMisaligned(b); err != nil {
+	for i := range q.bindings {
+		switch b := &q.bindings[i]; {
+		case !b.pending():
+		case plain || q.startsAlone(b):
+			b.passed = b.Mem
+		default:
+			if err := q.bindView(b); err != nil {
 				return err
 			}
 		}
 	}
-	for i := range q.bindings {
-		switch b := &q.bindings[i]; {
-		case !b.pending():
-		case b.Offset == 0:
-			b.passed = b.Mem
-		default:
-			q.region = bufferRegion{uintptr(b.Offset), uintptr(b.size)}
-			if b.passed = cl.CreateSubBuffer(b.Mem, 0, clBufferCreateTypeRegion, &q.region, &q.status); q.status != 0 {
-				return q.status.of("clCreateSubBuffer")
-			}
-			q.subBuffers = append(q.subBuffers, b.passed)
-		}
-	}
 	return nil
+}
+
+// startsAlone reports whether every argument in b's buffer is at its start.
+func (q *queue) startsAlone(b *binding) bool {
+	return !slices.ContainsFunc(q.bindings, func(other binding) bool { return other.Mem == b.Mem && other.Offset != 0 })
 }
 
 // cluster returns the least span that holds b and every argument linked to it by overlaps, and
@@ -110,12 +108,14 @@ func (q *queue) cluster(b *binding) (whole span, oneStart bool) {
 	return whole, oneStart
 }
 
-func (q *queue) bindMisaligned(b *binding) error {
+// bindView binds b, and the arguments that must share an object with it.
+func (q *queue) bindView(b *binding) error {
 	whole, oneStart := q.cluster(b)
-	if !whole.written {
-		whole, oneStart = b.span, true // readers need not see each other
+	inPlace := oneStart && b.Offset%q.context.info.Alignment == 0
+	if !whole.written && !oneStart {
+		whole, oneStart = b.span, true // readers need not see each other, so this one gets a copy
 	}
-	copied, err := q.stage(whole, !oneStart)
+	object, err := q.standIn(whole, inPlace, !oneStart)
 	if err != nil {
 		return err
 	}
@@ -123,19 +123,36 @@ func (q *queue) bindMisaligned(b *binding) error {
 		switch other := &q.bindings[i]; {
 		case !other.pending() || !whole.overlaps(&other.span):
 		case !oneStart:
-			other.pointer = unsafe.Add(copied.virtual, other.Offset-whole.Offset)
+			other.pointer = unsafe.Add(object.pointer, other.Offset-whole.Offset)
 		case other.Offset == whole.Offset && other.size <= whole.size:
-			other.passed = copied.mem
+			other.passed = object.passed
 		}
 	}
 	return nil
 }
 
+// standIn returns a binding to a sub-buffer of s, or else to a stage.
+func (q *queue) standIn(s span, inPlace, virtual bool) (binding, error) {
+	if !inPlace {
+		copied, err := q.stage(s, virtual)
+		if err != nil {
+			return binding{}, err
+		}
+		return binding{passed: copied.mem, pointer: copied.virtual}, nil
+	}
+	q.region = bufferRegion{uintptr(s.Offset), uintptr(s.size)}
+	sub := cl.CreateSubBuffer(s.Mem, 0, clBufferCreateTypeRegion, &q.region, &q.status)
+	if q.status != 0 {
+		return binding{}, q.status.of("clCreateSubBuffer")
+	}
+	q.subBuffers = append(q.subBuffers, sub)
+	return binding{passed: sub}, nil
+}
+
 // stage copies s to a buffer of the queue's own, in shared virtual memory if virtual is set.
 func (q *queue) stage(s span, virtual bool) (*memory, error) {
 	if virtual && !q.context.hasSVM {
-		return nil, driver.Errorf(driver.ErrUnsupported,
-			"views that overlap, and are not all read-only, must start together or at multiples of %d bytes on this device", q.context.info.Alignment)
+		return nil, driver.Errorf(driver.ErrUnsupported, "views that overlap, and are not all read-only, must start together on this device")
 	}
 	spare := q.stages[q.staged:]
 	fit := slices.IndexFunc(spare, func(t stage) bool { return t.room >= s.size && (t.buffer.virtual != nil) == virtual })

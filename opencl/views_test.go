@@ -40,10 +40,10 @@ func noise(random *rand.Rand, n int) []int32 {
 	return values
 }
 
-// tangled reports whether two of the views overlap and start apart, and any view is misaligned.
-func tangled(at [3]int, n, step int) bool {
+// tangled reports whether two of the views overlap and start apart.
+func tangled(at [3]int, n int) bool {
 	apart := func(i, j int) bool { return at[i] == at[j] || max(at[i]-at[j], at[j]-at[i]) >= n }
-	return (at[0]|at[1]|at[2])%step != 0 && (!apart(0, 1) || !apart(0, 2) || !apart(1, 2))
+	return !apart(0, 1) || !apart(0, 2) || !apart(1, 2)
 }
 
 func TestViewsOfOneAllocationBehaveAsPointers(t *testing.T) {
@@ -58,7 +58,7 @@ func TestViewsOfOneAllocationBehaveAsPointers(t *testing.T) {
 			}
 			err := launchMix(k, r.h, whole.Slice(at[0], at[0]+n), whole.Slice(at[1], at[1]+n), whole.Slice(at[2], at[2]+n))
 			if errors.Is(err, accel.ErrUnsupported) {
-				require.True(r, tangled(at, n, step), "%d elements from %v", n, at)
+				require.True(r, tangled(at, n), "%d elements from %v", n, at)
 				require.NotContains(r, r.h.Device().Runtime, "Portable Computing Language", "it has shared virtual memory")
 			} else {
 				require.NoError(r, err)
@@ -67,6 +67,31 @@ func TestViewsOfOneAllocationBehaveAsPointers(t *testing.T) {
 			require.Equal(r, want, r.download(whole), "%d elements from %v", n, at)
 			require.NoError(r, whole.Free())
 		}
+	})
+}
+
+// Sub-buffers of successive launches overlap, and are released while their work is pending.
+func TestOverlappingViewsInFlight(t *testing.T) {
+	onEachDevice(t, func(r rig) {
+		k := r.kernel(r.compile(`__kernel void k(__global const int *a, __global const int *b, __global int *c, int n) {
+			for (int i = 0; i < n; i++) c[i] ^= (a[i] >> 1) ^ (b[i] >> 2);
+		}`))
+		random, step := rand.New(rand.NewPCG(3, 4)), r.h.Device().Alignment/4
+		want := noise(random, 12*step)
+		whole := r.upload(want...)
+		for range 2000 {
+			n, read, written := 1+random.IntN(2*step), 0, 6*step
+			if random.IntN(2) == 0 {
+				read, written = written, read
+			}
+			a, b, c := read+random.IntN(4)*step, read+random.IntN(4)*step, written+random.IntN(4)*step
+			require.NoError(r, k.Launch(r.h, accel.Threads(1),
+				whole.Slice(a, a+n).ReadOnly(), whole.Slice(b, b+n).ReadOnly(), whole.Slice(c, c+n).Arg(), accel.Value(int32(n))))
+			for i := range n {
+				want[c+i] ^= want[a+i]>>1 ^ want[b+i]>>2
+			}
+		}
+		assert.Equal(r, want, r.download(whole))
 	})
 }
 
