@@ -19,10 +19,10 @@ var benchCommand = command{
 	details: `Time the square product A·Bᵀ of each pair of types, on random data whose result
 has been checked against float64 arithmetic, and then time transfers. Each figure
 is a median, taken after a warm-up. Sizes are chosen to suit the device, so that
-the whole run takes under 20 seconds, unless the device is slow to compile its
-kernels the first time.`,
+the whole run takes under 20 seconds. A device that is slow to compile its kernels
+may have the last types left out; they are cached, so run it again for the rest.`,
 	setup: func(flags *flag.FlagSet) action {
-		b := &bench{duration: 300 * time.Millisecond}
+		b := &bench{duration: 300 * time.Millisecond, patience: 13 * time.Second}
 		deviceFlag(flags, &b.filter)
 		flags.Func("size", "`side` of the matrices (default: chosen for each type)", b.setSide)
 		choiceFlag(flags, &b.types, "type", "input `types`", inputTypes())
@@ -36,6 +36,7 @@ type bench struct {
 	side     int // zero to choose one
 	types    []string
 	duration time.Duration
+	patience time.Duration // for the products' time beyond measuring
 }
 
 func (b *bench) setSide(text string) (err error) {

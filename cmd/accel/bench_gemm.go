@@ -27,11 +27,19 @@ func (b *bench) products(w io.Writer, h *accel.Handle) error {
 	fmt.Fprintf(w, "\n"+rowFormat, "GEMM", "SIZE", "TIME", " RATE")
 	var results []selftest.Result
 	counts := map[selftest.Outcome]int{}
+	var spent, longest time.Duration
 	for _, pair := range selftest.Pairs {
 		if !slices.Contains(b.types, pair.In.String()) {
 			continue
 		}
+		if b.side == 0 && len(results) > 0 && spent+longest > b.patience {
+			fmt.Fprintf(w, rowFormat, pair, "-", "-", "no time left; run again, or use -type")
+			continue
+		}
+		start := time.Now()
 		err := b.product(w, h, pair)
+		overhead := time.Since(start) - b.duration
+		spent, longest = spent+overhead, max(longest, overhead)
 		outcome := selftest.OutcomeOf(err)
 		if counts[outcome]++; err != nil {
 			fmt.Fprintf(w, rowFormat, pair, "-", "-", outcome)

@@ -127,6 +127,13 @@ func TestBenchPrintsTheChosenTypes(t *testing.T) {
 	assert.Regexp(t, `\nhost to device +\d+ MiB .*B/s\n`, got.stdout)
 }
 
+func TestBenchLeavesOutTypesWhenItsTimeIsSpent(t *testing.T) {
+	var out strings.Builder
+	b := bench{filter: "cpu:0", types: []string{"float64", "float32"}, duration: time.Millisecond, patience: -time.Hour}
+	require.NoError(t, b.run(&out))
+	assert.Regexp(t, `\nfloat64 to float64 .*FLOP/s\nfloat32 to float32 .*no time left`, out.String())
+}
+
 func TestWithCUDADouble(t *testing.T) {
 	if !slices.ContainsFunc(accel.Backends(), func(b accel.Backend) bool { return b.Name == "cuda" && b.Linked }) {
 		t.Skip("CUDA is not in this build")
