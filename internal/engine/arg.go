@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"github.com/accel/accel/driver"
@@ -58,6 +59,16 @@ func (a *Arg) region() driver.Region {
 
 // Value passes a copy of value.
 func Value[T any](value T) Arg {
+	switch p := any(&value).(type) { // the usual arguments, without reflection
+	case *int32:
+		return Arg{lo: uint64(uint32(*p)), argType: &smallTypes[4][4]}
+	case *float32:
+		return Arg{lo: uint64(math.Float32bits(*p)), argType: &smallTypes[4][4]}
+	}
+	return anyValue(value)
+}
+
+func anyValue[T any](value T) Arg {
 	size, err := elementSize[T]()
 	if err != nil {
 		return Arg{argType: &argType{fault: driver.Detail(err)}}
@@ -65,8 +76,6 @@ func Value[T any](value T) Arg {
 	align := int(unsafe.Alignof(value))
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&value)), size)
 	switch {
-	case size == 4:
-		return Arg{lo: uint64(binary.LittleEndian.Uint32(bytes)), argType: &smallTypes[size][align]}
 	case size == 8:
 		return Arg{lo: binary.LittleEndian.Uint64(bytes), argType: &smallTypes[size][align]}
 	case size > smallValue:

@@ -63,7 +63,18 @@ func (k *Kernel) Launch(h *Handle, grid *Grid, args []Arg) error {
 	case h.tape != nil:
 		return h.record(uses, launchCommand{k.driver, new(launchScratch).set(&shape, args)})
 	}
-	return h.run(uses, func() error { return launchCommand{k.driver, h.q.scratch.set(&shape, args)}.run(h.q) })
+	// This is h.run without its closures and defers, which are a tenth of a launch's cost to us.
+	d, q := h.d, h.q
+	q.submitting.Lock()
+	hazards, err := d.begin(h, q, uses, nil)
+	if err == nil {
+		if err = d.follow(q, hazards); err == nil {
+			err = launchCommand{k.driver, q.scratch.set(&shape, args)}.run(q)
+		}
+		d.end(q, uses, err)
+	}
+	q.submitting.Unlock()
+	return err
 }
 
 func (k *Kernel) checkParams(args []Arg) error {

@@ -49,8 +49,8 @@ func (d *instance) admitLocked(h *Handle, uses []use) error {
 // It appends the work that the call must follow if it runs on q, or on the host for nil.
 func (d *instance) begin(h *Handle, q *queue, uses []use, hazards []point) ([]point, error) {
 	d.mu.Lock()
-	defer d.mu.Unlock()
 	if err := d.admitLocked(h, uses); err != nil {
+		d.mu.Unlock()
 		return nil, err
 	}
 	d.calls++
@@ -60,6 +60,7 @@ func (d *instance) begin(h *Handle, q *queue, uses []use, hazards []point) ([]po
 			hazards = l.resource.hazardsLocked(hazards, q, uses[i].write)
 		}
 	}
+	d.mu.Unlock()
 	return hazards, nil
 }
 
@@ -67,7 +68,6 @@ func (d *instance) begin(h *Handle, q *queue, uses []use, hazards []point) ([]po
 // too, since part of it may be running.
 func (d *instance) end(q *queue, uses []use, err error) {
 	d.mu.Lock()
-	defer d.mu.Unlock()
 	d.noteLocked(err)
 	pending := q != nil && !d.synchronous
 	if pending {
@@ -78,11 +78,13 @@ func (d *instance) end(q *queue, uses []use, err error) {
 			if pending {
 				l.resource.stampLocked(q, uses[i].write)
 			}
-			l.resource.pins--
-			d.retireIfUnusedLocked(l.resource)
+			if l.resource.pins--; !l.resource.leased {
+				d.retireIfUnusedLocked(l.resource)
+			}
 		}
 	}
 	d.leaveLocked()
+	d.mu.Unlock()
 }
 
 // do runs f as a call that submits nothing and follows nothing.

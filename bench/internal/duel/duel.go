@@ -2,6 +2,7 @@
 package duel
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -18,10 +19,10 @@ type Contender struct {
 func Medians(b *testing.B, contenders ...Contender) map[string]float64 {
 	const leastRounds = 7
 	times := make([][]time.Duration, len(contenders))
+	random := rand.New(rand.NewPCG(1, 2))
 	round := func() {
-		first := len(times[0]) // rotates, so that no one always follows the same neighbour
-		for turn := range contenders {
-			i := (first + turn) % len(contenders)
+		// A turn pays for what the one before has left, such as another context on the GPU.
+		for _, i := range random.Perm(len(contenders)) {
 			start := time.Now()
 			contenders[i].Run()
 			times[i] = append(times[i], time.Since(start))
