@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/accel/accel/driver"
@@ -14,6 +15,7 @@ import (
 // megabytes, too much for a queue made per request.
 type blas struct {
 	context *cudahip.Context
+	latest  atomic.Pointer[blasCaller] // an idle one that needs no lock
 	mu      sync.Mutex
 	idle    []*blasCaller
 }
@@ -24,11 +26,12 @@ type blasCaller struct {
 	stream      *cudahip.StreamHandle // not its value, which a later stream may have too
 	alpha, beta driver.Scalar
 	plans       map[planKey]*plan
+	lastPlan    *plan
 }
 
 func newBLAS(context *cudahip.Context) cudahip.BLAS { return &blas{context: context} }
 
-func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
+func (b *blas) Gemm(stream *cudahip.StreamHandle, g *driver.Gemm) error {
 	if err := blasLibrary().Err; err != nil {
 		return err
 	}
@@ -37,8 +40,9 @@ func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
 		if err != nil {
 			return err
 		}
-		defer b.put(caller)
-		return caller.gemm(stream, &g)
+		err = caller.gemm(stream, g)
+		b.put(caller)
+		return err
 	})
 }
 
@@ -68,6 +72,9 @@ func operation(m driver.Matrix) int32 {
 }
 
 func (b *blas) take() (*blasCaller, error) {
+	if caller := b.latest.Swap(nil); caller != nil {
+		return caller, nil
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	last := len(b.idle) - 1
@@ -80,6 +87,9 @@ func (b *blas) take() (*blasCaller, error) {
 }
 
 func (b *blas) put(caller *blasCaller) {
+	if b.latest.CompareAndSwap(nil, caller) {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.idle = append(b.idle, caller)
@@ -104,6 +114,9 @@ func (c *blasCaller) destroy() error {
 }
 
 func (b *blas) Close() (err error) {
+	if caller := b.latest.Load(); caller != nil {
+		b.idle = append(b.idle, caller)
+	}
 	for _, caller := range b.idle {
 		err = cmp.Or(err, b.context.Do(caller.destroy))
 	}

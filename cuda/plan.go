@@ -27,6 +27,7 @@ type planKey struct {
 
 // plan is not usable if the best kernel needs a workspace, which cublasGemmEx manages.
 type plan struct {
+	key       planKey
 	usable    bool
 	operation matmulDesc
 	a, b, c   matrixLayout
@@ -52,15 +53,18 @@ func (c *blasCaller) planFor(g *driver.Gemm) *plan {
 	if !ok || !hasLt {
 		return nil
 	}
-	p := c.plans[key]
+	p := c.lastPlan
+	if p == nil || p.key != key {
+		p = c.plans[key]
+	}
 	if p == nil {
 		if len(c.plans) == maxPlans {
 			c.dropPlans()
 		}
 		p = newPlan(c.handle, g)
-		c.plans[key] = p
+		p.key, c.plans[key] = key, p
 	}
-	if !p.usable {
+	if c.lastPlan = p; !p.usable {
 		return nil
 	}
 	return p
@@ -128,4 +132,5 @@ func (c *blasCaller) dropPlans() {
 		}
 	}
 	clear(c.plans)
+	c.lastPlan = nil
 }

@@ -40,7 +40,7 @@ func newBLAS(context *cudahip.Context, processor string) *blas {
 	})}
 }
 
-func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
+func (b *blas) Gemm(stream *cudahip.StreamHandle, g *driver.Gemm) error {
 	if err := b.usable(); err != nil {
 		return err
 	}
@@ -58,9 +58,9 @@ func (b *blas) Gemm(stream *cudahip.StreamHandle, g driver.Gemm) error {
 		case err != nil:
 			return err
 		case wide:
-			return blasErr("gemm_ex_64", gemm(rocblas.GemmEx64, handle, &g, &b.alpha, &b.beta))
+			return blasErr("gemm_ex_64", gemm(rocblas.GemmEx64, handle, g, &b.alpha, &b.beta))
 		}
-		return blasErr("gemm_ex", gemm(rocblas.GemmEx, handle, &g, &b.alpha, &b.beta))
+		return blasErr("gemm_ex", gemm(rocblas.GemmEx, handle, g, &b.alpha, &b.beta))
 	})
 }
 

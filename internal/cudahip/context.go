@@ -28,6 +28,9 @@ type Context struct {
 	// GetDevice fills.
 	passes      chan *ContextHandle
 	withoutPass atomic.Int32 // threads in callOnStream, which has as many places again
+	// The first pass is outside the channel, which would cost a lone caller more than its C call.
+	firstPass      ContextHandle
+	firstPassTaken atomic.Bool
 
 	eventsMu    sync.Mutex
 	spareEvents []*event // untimed ones, which every wait needs
@@ -42,7 +45,7 @@ func (d *Device) Open() (driver.Context, error) {
 			return nil, err
 		}
 	}
-	for range maxThreads {
+	for range maxThreads - 1 {
 		c.passes <- new(ContextHandle)
 	}
 	c.blas = d.NewBLAS(c)
@@ -70,6 +73,11 @@ func (c *Context) check(function string, result Result) error {
 
 // Do runs f on a thread where the context is current. f must not call Do.
 func (c *Context) Do(f func() error) error {
+	if c.firstPassTaken.CompareAndSwap(false, true) {
+		err := c.whileCurrent(&c.firstPass, f)
+		c.firstPassTaken.Store(false)
+		return err
+	}
 	pass := <-c.passes
 	err := c.whileCurrent(pass, f)
 	c.passes <- pass

@@ -12,6 +12,7 @@ type queue struct {
 	c         *Context
 	stream    StreamHandle
 	params    paramBuffer
+	product   driver.Gemm // on the heap, so that it goes on by pointer
 	capturing bool
 }
 
@@ -71,7 +72,8 @@ func (q *queue) Gemm(g driver.Gemm) error {
 			return driver.Errorf(driver.ErrUnsupported, "the BLAS library's products cannot be part of a graph")
 		}
 	}
-	err := q.c.blas.Gemm(&q.stream, g)
+	q.product = g
+	err := q.c.blas.Gemm(&q.stream, &q.product)
 	if err == nil || driver.StatusOf(err) == driver.ErrUnsupported {
 		return err
 	}

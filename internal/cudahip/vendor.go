@@ -89,7 +89,7 @@ type Compiler interface {
 // BLAS is a vendor's library serving one context, as in [driver.BLAS].
 type BLAS interface {
 	// stream points to the same place for as long as it is the same stream.
-	Gemm(stream *StreamHandle, g driver.Gemm) error
+	Gemm(stream *StreamHandle, g *driver.Gemm) error
 	Close() error
 }
 

@@ -35,7 +35,12 @@ func (h *Handle) Gemm(g *driver.Gemm, o *Operands) error {
 	}
 	g.A.Region, g.B.Region, g.C.Region = o.A.region(), o.B.region(), o.C.region()
 	if h.tape == nil {
-		return h.run(uses, func() error { return h.d.retrying(func() error { return library.Gemm(*g) }) })
+		return h.run(uses, func() error {
+			if err := library.Gemm(*g); err != nil {
+				return h.d.retry(err, func() error { return library.Gemm(*g) })
+			}
+			return nil
+		})
 	}
 	if err := cmp.Or(h.admit(uses...), h.probe(*g, *o)); err != nil {
 		return err
