@@ -189,7 +189,10 @@ func TestWaitsInsideALoanCoverTheBorrowersWork(t *testing.T) {
 				before := r.Calls("cuEventRecord")
 				ctx, cancel := context.WithCancel(r.Context())
 				result := startWaiters(1, func(int) error { return wait(ctx) })
-				require.Greater(r, r.Calls("cuEventRecord"), before)
+				for r.Calls("cuEventRecord") == before { // the waiter may still be in an earlier C call
+					require.Empty(r, result, "the wait ended without marking the queue")
+					runtime.Gosched()
+				}
 				cancel()
 				r.failure(<-result, accel.ErrCanceled)
 				return nil
