@@ -6,6 +6,7 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/element"
 	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/owngemm"
 )
@@ -17,7 +18,7 @@ import (
 // and int8 to int32. 16-bit floats accumulate in float32, and precision is never lowered. For
 // int8, alpha and beta must be whole numbers that fit an int32, and sums wrap.
 func Gemm[In, Out Real](h *accel.Handle, alpha float64, a, b Matrix[In], beta float64, c Matrix[Out]) error {
-	g := driver.Gemm{In: typeOf[In](), Out: typeOf[Out](), Alpha: alpha, Beta: beta}
+	g := driver.Gemm{In: element.TypeOf[In](), Out: element.TypeOf[Out](), Alpha: alpha, Beta: beta}
 	handle := (*engine.Handle)(h)
 	return handle.Annotate("blas.Gemm", gemm(handle, &g, &a.layout, &b.layout, &c.layout, form{}))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/element"
 	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/owngemm"
 )
@@ -38,14 +39,14 @@ type form struct {
 // packs b again.
 func Pack[T Real](h *accel.Handle, b Matrix[T]) (Packed[T], error) {
 	handle := (*engine.Handle)(h)
-	p, err := pack(handle, typeOf[T](), &b.layout)
+	p, err := pack(handle, element.TypeOf[T](), &b.layout)
 	return Packed[T]{packed: p}, handle.Annotate("blas.Pack", err)
 }
 
 // GemmPacked is [Gemm] with a b that [Pack] has made on the same device. Its sums may be added up
 // in another order than Gemm's.
 func GemmPacked[In, Out Real](h *accel.Handle, alpha float64, a Matrix[In], b Packed[In], beta float64, c Matrix[Out]) error {
-	g := driver.Gemm{In: typeOf[In](), Out: typeOf[Out](), Alpha: alpha, Beta: beta}
+	g := driver.Gemm{In: element.TypeOf[In](), Out: element.TypeOf[Out](), Alpha: alpha, Beta: beta}
 	handle := (*engine.Handle)(h)
 	return handle.Annotate("blas.GemmPacked", gemm(handle, &g, &a.layout, &b.layout, &c.layout, b.form))
 }

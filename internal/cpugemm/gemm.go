@@ -14,7 +14,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/accel/accel/bfloat16"
-	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/element"
 )
 
 //go:generate go run -C _asm . -dir ..
@@ -81,13 +81,13 @@ func (p *Product[In, Out]) computeWith(set *kernelSet) {
 		j.k, j.alpha = p.K, p.Alpha
 		j.a = p.A.operand(p.M, p.K)
 		if p.PackedB {
-			j.prepacked = layoutOf(set, typeOf[In](), p.K, p.N)
+			j.prepacked = layoutOf(set, element.TypeOf[In](), p.K, p.N)
 			j.b = flat(p.B.Data, j.prepacked.length())
 		} else {
 			j.b = p.B.operand(p.K, p.N)
 		}
 	}
-	j.plan(set, typeOf[In](), typeOf[Out]())
+	j.plan(set, element.TypeOf[In](), element.TypeOf[Out]())
 	j.run()
 	j.problem = problem{} // the pool must not keep the caller's slices alive
 	jobs.Put(j)
@@ -101,20 +101,4 @@ func (m *Matrix[T]) operand(rows, cols int) operand {
 	size := int(unsafe.Sizeof(m.Data[0]))
 	_ = m.Data[(rows-1)*m.Stride+cols-1]
 	return operand{first: unsafe.Pointer(&m.Data[0]), stride: m.Stride * size, size: size, transposed: m.Transposed}
-}
-
-func typeOf[T Element]() driver.ElementType {
-	switch any((*T)(nil)).(type) {
-	case *float64:
-		return driver.Float64
-	case *float32:
-		return driver.Float32
-	case *float16.Float16:
-		return driver.Float16
-	case *bfloat16.BFloat16:
-		return driver.BFloat16
-	case *int8:
-		return driver.Int8
-	}
-	return driver.Int32
 }

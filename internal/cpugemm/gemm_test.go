@@ -15,6 +15,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/internal/element"
 )
 
 type shape struct {
@@ -96,7 +97,7 @@ func check[In, Out Element](t *testing.T, p *Product[In, Out]) {
 		if p.K == 0 {
 			continue
 		}
-		packed, l := *p, layoutOf(set, typeOf[In](), p.K, p.N)
+		packed, l := *p, layoutOf(set, element.TypeOf[In](), p.K, p.N)
 		packed.B, packed.PackedB = Matrix[In]{Data: guarded[In](t, l.length(), true)}, true
 		packFor(set, packed.B.Data, p.B, p.K, p.N)
 		compare(set.name+" on packed B", func() { packed.computeWith(set) })
@@ -308,7 +309,7 @@ func TestBlocksCoverCOnce(t *testing.T) {
 		for range 500 {
 			p := problem{m: 1 + r.IntN(1<<r.IntN(15)), n: 1 + r.IntN(1<<r.IntN(15)), k: r.IntN(1 << r.IntN(15))}
 			p.b.stride = 4 * p.n
-			p.plan(set, typeOf[float32](), typeOf[float32]())
+			p.plan(set, element.TypeOf[float32](), element.TypeOf[float32]())
 			name := fmt.Sprint(p.m, p.n, p.k)
 			var top, left int
 			for i := range p.rowParts * p.colParts {

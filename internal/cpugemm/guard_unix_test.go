@@ -9,11 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/accel/accel/internal/element"
 )
 
 // guarded returns n elements that end, or else start, at a page which faults when touched.
 func guarded[T Element](t *testing.T, n int, atEnd bool) []T {
-	page, size := os.Getpagesize(), n*typeOf[T]().Size()
+	page, size := os.Getpagesize(), n*element.TypeOf[T]().Size()
 	mapping, err := unix.Mmap(-1, 0, roundUp(size, page)+2*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, unix.Munmap(mapping)) })

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/element"
 )
 
 // portableForPacked lets every level read what any has packed, which is laid out for Tuned.
@@ -57,7 +58,7 @@ func Pack[T Element](dst []T, b Matrix[T], k, n int) { packFor(supported[0], dst
 
 func packFor[T Element](set *kernelSet, dst []T, b Matrix[T], k, n int) {
 	const colsAtOnce = 512 // so that the panels being filled stay in the caches
-	l := layoutOf(set, typeOf[T](), k, n)
+	l := layoutOf(set, element.TypeOf[T](), k, n)
 	to, from, mover := flat(dst, l.length()), b.operand(k, n), set.mover(l.size)
 	if n%l.cols != 0 {
 		clear(dst) // the last panel is widened whole
@@ -76,7 +77,7 @@ func unpack[T Element](packed []T, k, n int) Matrix[T] {
 	if len(plain.Data) == 0 {
 		return plain
 	}
-	l := layoutOf(supported[0], typeOf[T](), k, n)
+	l := layoutOf(supported[0], element.TypeOf[T](), k, n)
 	whole := flat(packed, l.length())
 	for row := range k {
 		for col := 0; col < n; col += l.cols {

@@ -1,0 +1,31 @@
+// Package element maps Go's types to the element types of drivers.
+package element
+
+import (
+	"github.com/x448/float16"
+
+	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/driver"
+)
+
+// Real is the Go types that products take and give.
+type Real interface {
+	float64 | float32 | float16.Float16 | bfloat16.BFloat16 | int8 | int32
+}
+
+// TypeOf returns the element type of T.
+func TypeOf[T Real]() driver.ElementType {
+	switch any((*T)(nil)).(type) {
+	case *float64:
+		return driver.Float64
+	case *float32:
+		return driver.Float32
+	case *float16.Float16:
+		return driver.Float16
+	case *bfloat16.BFloat16:
+		return driver.BFloat16
+	case *int8:
+		return driver.Int8
+	}
+	return driver.Int32
+}
