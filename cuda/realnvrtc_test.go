@@ -4,6 +4,8 @@ package cuda_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +32,17 @@ func TestTheRealNVRTCNamesTheLine(t *testing.T) {
 	withEachNVRTC(t, func(r *rig, h *accel.Handle) {
 		e := r.Fails(second(accel.Compile(h, accel.Source{Name: "broken.cu", Text: "\n__global__ void f() { nonsense(); }"})), accel.ErrCompile)
 		assert.Regexp(r, `broken\.cu\(2\).*nonsense`, e.Log)
+	})
+}
+
+func TestAHeadersByteOrderMarkIsNamed(t *testing.T) {
+	withEachNVRTC(t, func(r *rig, h *accel.Handle) {
+		folder := r.TempDir()
+		require.NoError(r, os.WriteFile(filepath.Join(folder, "marked.h"), []byte("\uFEFF#define ANSWER 42\r\n"), 0o600))
+		_, err := accel.Compile(h, accel.Source{Text: `#include "marked.h"`, Options: []string{"-I" + folder}})
+		e := r.Fails(err, accel.ErrCompile)
+		assert.Contains(r, e.Text, "byte-order mark")
+		assert.Contains(r, e.Log, "marked.h")
 	})
 }
 

@@ -206,8 +206,16 @@ func testWindowsSource(s *suite) {
 func testAwkwardHeader(s *suite) {
 	folder := filepath.Join(s.TempDir(), "mes en-têtes")
 	s.ok(os.Mkdir(folder, 0o700))
-	s.ok(os.WriteFile(filepath.Join(folder, "answer.h"), []byte("\uFEFF#define ANSWER \\\r\n43\r\n"), 0o600))
-	assert.EqualValues(s, 43, s.answer("#include \"answer.h\"\n"+setsAnswer, "-I"+folder))
+	const header, source = "#define ANSWER \\\r\n43\r\n", "#include \"answer.h\"\n" + setsAnswer
+	s.ok(os.WriteFile(filepath.Join(folder, "answer.h"), []byte(header), 0o600))
+	assert.EqualValues(s, 43, s.answer(source, "-I"+folder))
+
+	s.ok(os.WriteFile(filepath.Join(folder, "answer.h"), []byte("\uFEFF"+header), 0o600))
+	if _, err := s.compile(source, "-I"+folder); err != nil { // as NVRTC does
+		assert.ErrorContains(s, err, "byte-order mark")
+	} else {
+		assert.EqualValues(s, 43, s.answer(source, "-I"+folder))
+	}
 }
 
 func testDamagedCache(s *suite) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
+	"strings"
 	"unsafe"
 
 	"github.com/accel/accel/driver"
@@ -61,7 +62,10 @@ func (c *Compiler[Status, Size]) Compile(source driver.Source, product *Output[S
 	err = c.Err("CompileProgram", c.CompileProgram(p, int32(len(options)), unsafe.SliceData(options)))
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		log, _ := c.fetch(p, &c.Log) // the failure is worth reporting without it
-		failure.Log = dl.GoString(log)
+		if failure.Log = dl.GoString(log); strings.Contains(failure.Log, "\uFEFF") {
+			// The log quotes the mark, which no terminal shows.
+			failure.Text = "the compiler may not accept a byte-order mark in an included file; save the file that its log names without one"
+		}
 		return nil, failure
 	}
 	return c.fetch(p, product)
