@@ -3,6 +3,8 @@ package collective_test
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -44,6 +46,40 @@ func TestInOneProcessWithEveryOtherDevice(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestLargeBuffersAreSharedAmongCores(t *testing.T) {
+	const n = 3<<20 + 7
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	handles := onCPU(t, 2)
+	groups, err := collective.Local(handles)
+	require.NoError(t, err)
+	counting := func(step int) []int32 {
+		values := make([]int32, n)
+		for i := range values {
+			values[i] = int32(i * step)
+		}
+		return values
+	}
+	var ranks sync.WaitGroup
+	for rank, g := range groups {
+		src, err := accel.Upload(handles[rank], counting(rank+1))
+		require.NoError(t, err)
+		dst, err := accel.Alloc[int32](handles[rank], n)
+		require.NoError(t, err)
+		ranks.Go(func() {
+			holds := func(step int) {
+				got, err := dst.Download()
+				assert.NoError(t, err)
+				assert.True(t, slices.Equal(counting(step), got))
+			}
+			assert.NoError(t, collective.AllReduce(t.Context(), g, collective.Sum, dst, src))
+			holds(3)
+			assert.NoError(t, collective.Exchange(t.Context(), g, dst, 1-rank, src, 1-rank))
+			holds(2 - rank)
+		})
+	}
+	ranks.Wait()
 }
 
 type call = func(ctx context.Context, g *collective.Group, data accel.Buffer[int32]) error

@@ -1,11 +1,14 @@
 package ranks
 
 import (
+	"runtime"
+
 	"github.com/x448/float16"
 
 	"github.com/accel/accel/bfloat16"
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/parallel"
 )
 
 // StandIn is a type that is combined in place of another, with the conversions to it and back.
@@ -75,20 +78,33 @@ func combine[T float32 | float64 | int32 | int64 | uint32 | uint64](how driver.C
 	}
 }
 
-// reduce combines the sources in order, into each destination. It finishes one cached piece at a
-// time, so a destination may be one of the sources.
+// onCores shares out count elements of the given size, if they are worth waking a core for.
+func onCores(count, size int, f func(lo, hi int)) {
+	const leastBytes = 2 << 20
+	parallel.Ranges(count, max(min(count*size/leastBytes, runtime.GOMAXPROCS(0)), 1), f)
+}
+
+func move(dst, src []byte) {
+	onCores(len(src), 1, func(lo, hi int) { copy(dst[lo:hi], src[lo:hi]) })
+}
+
+// reduce combines the sources in order, into each destination, which may be one of them.
 func reduce(t driver.ElementType, how driver.Combiner, dsts, srcs [][]byte) {
+	onCores(len(srcs[0])/t.Size(), t.Size(), func(lo, hi int) { reduceRange(t, how, dsts, srcs, lo, hi) })
+}
+
+// reduceRange finishes one cached piece at a time.
+func reduceRange(t driver.ElementType, how driver.Combiner, dsts, srcs [][]byte, lo, hi int) {
 	const pieceElements = 4096
 	w, narrow := Wider[t]
 	if !narrow {
-		move := func(dst, src []byte) { copy(dst, src) }
-		w = StandIn{t, move, move}
+		same := func(dst, src []byte) { copy(dst, src) }
+		w = StandIn{t, same, same}
 	}
-	count := len(srcs[0]) / t.Size()
-	room := min(count, pieceElements) * w.Type.Size()
+	room := min(hi-lo, pieceElements) * w.Type.Size()
 	total, widened := make([]byte, room), make([]byte, room)
-	for start := 0; start < count; start += pieceElements {
-		n := min(pieceElements, count-start)
+	for start := lo; start < hi; start += pieceElements {
+		n := min(pieceElements, hi-start)
 		piece := func(whole []byte) []byte { return whole[start*t.Size():][:n*t.Size()] }
 		total = total[:n*w.Type.Size()]
 		w.To(total, piece(srcs[0]))

@@ -46,7 +46,7 @@ func (m member) receiveLocked(dst []byte, from int) error {
 	}
 	o.copying = true
 	m.mu.Unlock()
-	copy(dst, o.data)
+	move(dst, o.data)
 	m.mu.Lock()
 	o.copying, o.copied = false, true
 	m.changed.Broadcast()

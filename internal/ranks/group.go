@@ -180,15 +180,15 @@ func (m member) doShare(calls []*driver.Collective) {
 		reduce(c.Type, c.Combiner, [][]byte{dst}, srcs)
 	case driver.CollectiveBroadcast:
 		if m.rank != c.Root {
-			copy(dst, calls[c.Root].Src.Bytes())
+			move(dst, calls[c.Root].Src.Bytes())
 		}
 	case driver.CollectiveAllGather:
 		for rank, call := range calls {
-			copy(Block(dst, rank, size), call.Src.Bytes())
+			move(Block(dst, rank, size), call.Src.Bytes())
 		}
 	case driver.CollectiveAllToAll:
 		for rank, call := range calls {
-			copy(Block(dst, rank, size), Block(call.Src.Bytes(), m.rank, size))
+			move(Block(dst, rank, size), Block(call.Src.Bytes(), m.rank, size))
 		}
 	}
 }
