@@ -26,3 +26,11 @@ func Stream(dst, src []byte, ahead, other uintptr) {
 	}
 	copy(dst[end:], src[end:])
 }
+
+// PastCaches is [Stream] and [Fence] for a copy that stands alone.
+func PastCaches(dst, src []byte) {
+	const ahead = 2 << 10
+	from := uintptr(unsafe.Pointer(unsafe.SliceData(src)))
+	Stream(dst, src, from+ahead, from+2*ahead)
+	Fence()
+}
