@@ -300,13 +300,13 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 			vstrength_45 = (((vby_38.m3 * vnear_44) * vnear_44) * vnear_44);
 			p46 = (s2 *)(vforce_36.p);
 			t47 = p46->v.m0;
-			if (OK) p46->v.m0 = F32(fma)(vx_39, vstrength_45, t47);
+			if (1) p46->v.m0 = F32(fma)(vx_39, vstrength_45, t47);
 			p48 = (s2 *)(vforce_36.p);
 			t49 = p48->v.m1;
-			if (OK) p48->v.m1 = F32(fma)(vy_40, vstrength_45, t49);
+			if (1) p48->v.m1 = F32(fma)(vy_40, vstrength_45, t49);
 			p50 = (s2 *)(vforce_36.p);
 			t51 = p50->v.m2;
-			if (OK) p50->v.m2 = F32(fma)(vz_41, vstrength_45, t51);
+			if (1) p50->v.m2 = F32(fma)(vz_41, vstrength_45, t51);
 			t25++;
 		}
 		L53:;
@@ -429,13 +429,13 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 				vstrength_67 = (((vby_60.m3 * vnear_66) * vnear_66) * vnear_66);
 				p68 = (s4 *)(vforce_58.p);
 				t69 = p68->v.m0;
-				if (OK) p68->v.m0 = F32(fma)(vx_61, vstrength_67, t69);
+				if (1) p68->v.m0 = F32(fma)(vx_61, vstrength_67, t69);
 				p70 = (s4 *)(vforce_58.p);
 				t71 = p70->v.m1;
-				if (OK) p70->v.m1 = F32(fma)(vy_62, vstrength_67, t71);
+				if (1) p70->v.m1 = F32(fma)(vy_62, vstrength_67, t71);
 				p72 = (s4 *)(vforce_58.p);
 				t73 = p72->v.m2;
-				if (OK) p72->v.m2 = F32(fma)(vz_63, vstrength_67, t73);
+				if (1) p72->v.m2 = F32(fma)(vz_63, vstrength_67, t73);
 				t48++;
 			}
 			L47:;

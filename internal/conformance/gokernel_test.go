@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/accel/accel/bfloat16"
 	"github.com/accel/accel/internal/child"
 	"github.com/accel/accel/internal/conformance/gokernels"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/kernel"
 )
 
@@ -21,6 +23,7 @@ var goKernelCases = goKernelsOf([]testCase{
 	{"RunsExactlyItsGrid", testGoGrids},
 	{"PastTwoBillionThreads", testGoLargeGrid},
 	{"StructLayout", testGoLayout},
+	{"ConstantParameter", testGoConstant},
 	{"Language", testGoLanguage},
 	{"LargeVariables", testGoLargeVariables},
 	{"SixteenBitFloats", testGoHalves},
@@ -114,6 +117,25 @@ func testGoLargeGrid(s *suite) {
 	peak, err := gokernels.FindPeak(s.h, accel.Threads(n/8, 8), visits)
 	s.ok(err)
 	assert.Equal(s, gokernels.Peak{Value: 9, X: int32(n/8 - 3), Y: 7}, peak)
+}
+
+func testGoConstant(s *suite) {
+	const count, reach = 3, 10
+	values := drawn(simt.SpecialThreads+reach, s.random.Int32)
+	x := upload(s, values...)
+	for threads, comb := range map[int]gokernels.Comb{
+		100: {Teeth: 2, Step: 7, Scale: 3}, simt.SpecialThreads: {Teeth: 4, Step: 5, Scale: -2}, simt.SpecialThreads + 1: {Teeth: 2, Step: 9, Scale: 1},
+	} {
+		want, sums := make([]int32, threads), alloc[int32](s, s.h, threads)
+		inGo(threads, 1, func(t kernel.Thread) { gokernels.CombGo(t, count, comb, values, want) })
+		s.ok(gokernels.Combed(s.h, accel.Threads(threads), count, comb, x, sums))
+		assert.True(s, slices.Equal(want, download(s, sums)), comb)
+	}
+	// The first reaches one past the end, and the second would wrap round to the start.
+	for _, step := range []int{x.Len() / 2, math.MinInt} {
+		s.ok(gokernels.Combed(s.h, accel.Threads(1), count, gokernels.Comb{Teeth: count, Step: step}, x, alloc[int32](s, s.h, 1)))
+		s.refused(s.h.Sync(context.Background()), accel.ErrOutOfRange, "")
+	}
 }
 
 func testGoLayout(s *suite) {

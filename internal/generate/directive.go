@@ -25,6 +25,7 @@ type kernel struct {
 	name     string
 	launcher string
 	combine  string // as written after reduce=
+	constant string // a parameter's name
 	group    [3]int
 	fuse     bool
 	position token.Position // of the directive
@@ -73,6 +74,8 @@ func parseDirective(words []string, at token.Position, f *ast.FuncDecl) (*kernel
 			k.fuse = true
 		case key == "name" && token.IsIdentifier(value):
 			k.launcher = value
+		case key == "constant" && token.IsIdentifier(value):
+			k.constant = value
 		case key == "reduce" && isCombiner(value):
 			k.combine = value
 		case key == "group":
@@ -80,7 +83,7 @@ func parseDirective(words []string, at token.Position, f *ast.FuncDecl) (*kernel
 				return nil, refusal(at, "%s is not a group of 1 to 1024 threads; write it as group=256 or group=32x8", option)
 			}
 		default:
-			return nil, refusal(at, "%q is not an option; there are reduce=function, group=32x8, name=Launcher and fuse", option)
+			return nil, refusal(at, "%q is not an option; there are reduce=function, group=32x8, constant=parameter, name=Launcher and fuse", option)
 		}
 	}
 	switch results := f.Type.Results.NumFields(); {

@@ -75,7 +75,7 @@ func translateKernel(r *root, k *kernel) (*plan, error) {
 	buffers := len(slices.DeleteFunc(slices.Clone(p.params), func(v *types.Var) bool { return elementOf(v) == nil }))
 	steps := 0
 	for _, args := range p.typeArgs {
-		instance, err := program.Translate(translate.Kernel{Func: p.declared, Combine: p.combiner, TypeArgs: args, Fuse: k.fuse})
+		instance, err := program.Translate(translate.Kernel{Func: p.declared, Combine: p.combiner, TypeArgs: args, Fuse: k.fuse, Constant: k.constant})
 		if err != nil {
 			return nil, err
 		}

@@ -78,6 +78,8 @@ var refusals = [][2]string{
 	{"↓//accel:kernel\nfunc k#[A, B, C kernel.Number](t kernel.Thread) {}", "more than 256 instances"},
 	{"↓//accel:kernel reduce=missing\nfunc k#(t kernel.Thread) int { return 1 }", "must name a function"},
 	{"//accel:kernel reduce=max\nfunc k#(t kernel.Thread) int { return ↓t.Rank() }", "has no groups"},
+	{"//accel:kernel constant=x\nfunc ↓k#(t kernel.Thread, x []int) {}", "constant=x must name a parameter"},
+	{"//accel:kernel constant=x\nfunc k#(t kernel.Thread, ↓x [5]int) {}", "at most 32 bytes"},
 }
 
 // directiveRefusals are found before any type is checked.

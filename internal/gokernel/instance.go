@@ -41,6 +41,7 @@ type Instance struct {
 	Bounds                                     []bounds.Step
 	Proofs                                     []int
 	ElementSizes, Alignments                   []int
+	Constant                                   [2]int
 	Checks                                     uint64
 	Provable                                   bool
 	SeesGroups, Exact                          bool

@@ -2,6 +2,7 @@ package gokernel
 
 import (
 	_ "embed"
+	"encoding/binary"
 	"fmt"
 	"regexp"
 	"strings"
@@ -55,6 +56,14 @@ func (in *Instance) Source(info *driver.Info, language driver.Language, v Varian
 	text.Define("OFFSETS", engine.PassesOffsets(info))
 	fmt.Fprintf(text, "#define SIDES %d\n#define PROOFS U64(%d)\n", v.Sides, v.Proofs)
 	text.Define("ALIGNED", v.Aligned)
+	text.Define("SPECIAL", v.Special)
+	if v.Special {
+		text.WriteString("#define SET_CONSTANT(word)")
+		for i := range len(v.Constant) / 8 {
+			fmt.Fprintf(text, " word[%d] = U64(%d);", i, binary.LittleEndian.Uint64(v.Constant[8*i:]))
+		}
+		text.WriteString("\n")
+	}
 	fmt.Fprintf(text, "#define THREADS_X %du\n#define THREADS_Y %du\n#define THREADS_Z %du\n", v.Group[0], v.Group[1], v.Group[2])
 	text.WriteString(basicsText + numbersText + kernelText + groupText)
 	section(complexText, hasComplex)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/simt"
 )
 
 // Variant is what a kernel is specialised for when it is compiled.
@@ -20,6 +21,9 @@ type Form struct {
 	Sides   int
 	Narrow  bool // the grid is one launch, whose positions fit in 32 bits
 	Aligned bool // every buffer suits the widest access to its elements
+	// A Special variant has the kernel's constant parameter compiled in.
+	Special  bool
+	Constant [32]byte
 }
 
 // mayFail reports whether a variant needs a report. One that does not costs no more to launch and
@@ -86,6 +90,10 @@ func (in *Instance) variant(h *engine.Handle, shape *engine.Shape, buffers []eng
 	for i, align := range in.Alignments {
 		v.Hollow = v.Hollow && buffers[i].View.Size() == 0
 		v.Aligned = v.Aligned && (align == 1 || buffers[i].View.Aligned(align))
+	}
+	if in.Constant[1] > 0 && shape.Size[0]*shape.Size[1]*shape.Size[2] >= simt.SpecialThreads {
+		v.Special = true
+		copy(v.Constant[:], values[in.Constant[0]:in.Constant[1]])
 	}
 	v.Proofs = in.Prove(shape, buffers, values)
 	return v

@@ -1341,7 +1341,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 						p532 = (s7 *)(vp_505.p);
 						t533 = 1 ? (u32)vi_513 : 0;
 						t535 = 1 ? (u32)vj_519 : 0;
-						if (OK) p532->v.e[t533].e[t535] = t531;
+						if (1) p532->v.e[t533].e[t535] = t531;
 						t516++;
 					}
 					L515:;
@@ -1371,7 +1371,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 						p567 = (s7 *)(vp_540.p);
 						t568 = 1 ? (u32)vi_548 : 0;
 						t570 = 1 ? (u32)vj_554 : 0;
-						if (OK) p567->v.e[t568].e[t570] = t566;
+						if (1) p567->v.e[t568].e[t570] = t566;
 						t551++;
 					}
 					L550:;
@@ -1401,7 +1401,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 						p602 = (s7 *)(vp_575.p);
 						t603 = 1 ? (u32)vi_583 : 0;
 						t605 = 1 ? (u32)vj_589 : 0;
-						if (OK) p602->v.e[t603].e[t605] = t601;
+						if (1) p602->v.e[t603].e[t605] = t601;
 						t586++;
 					}
 					L585:;
@@ -1431,7 +1431,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 						p637 = (s7 *)(vp_610.p);
 						t638 = 1 ? (u32)vi_618 : 0;
 						t640 = 1 ? (u32)vj_624 : 0;
-						if (OK) p637->v.e[t638].e[t640] = t636;
+						if (1) p637->v.e[t638].e[t640] = t636;
 						t621++;
 					}
 					L620:;

@@ -54,6 +54,8 @@ func (t *translator) intrinsic(c *closure, args []value) (results []value, ok bo
 		}
 	case path == KernelPath && strings.HasPrefix(name, "Atomic"):
 		return []value{t.atomic(strings.TrimPrefix(name, "Atomic"), args)}, true
+	case path == simtPath:
+		return t.simtFunction(name, args), true
 	case path == KernelPath:
 		if results, ok = t.threadFunction(name, result, args); !ok {
 			return nil, false

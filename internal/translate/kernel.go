@@ -14,7 +14,7 @@ func (t *translator) kernel(k Kernel) {
 	entry := t.instance(k.Func, k.Func.Signature().TypeParams(), k.TypeArgs)
 	t.bodyOf(k.Func)
 	t.frame.typeArgs = entry.typeArgs
-	args, values := t.parameters(k.Func)
+	args, values := t.parameters(k.Func, k.Constant)
 	written := t.buffers
 	t.Layout = t.layoutOfSignature(k.Func.Signature())
 	if k.Combine != nil {
@@ -35,7 +35,7 @@ func (t *translator) kernel(k Kernel) {
 	t.Code = t.assemble(values)
 }
 
-func (t *translator) parameters(declared *types.Func) (args []value, values *shape) {
+func (t *translator) parameters(declared *types.Func, constant string) (args []value, values *shape) {
 	var fields []*shape
 	var end int64
 	for i := range declared.Signature().Params().Len() {
@@ -52,6 +52,9 @@ func (t *translator) parameters(declared *types.Func) (args []value, values *sha
 				args = append(args, t.zero(s))
 			} else {
 				v := computed(s, "args.values.m%d", len(fields))
+				if constant != "" && param.Name() == constant {
+					v = t.compiledIn(v, roundUp(end, s.align))
+				}
 				v.known = t.parameter(s, roundUp(end, s.align))
 				args = append(args, v)
 			}
@@ -60,7 +63,22 @@ func (t *translator) parameters(declared *types.Func) (args []value, values *sha
 			}
 		}
 	}
+	if constant != "" && t.Constant[1] == 0 {
+		t.moveTo(declared.Pos())
+		t.refuse("constant=%s must name a parameter that is a number, or an array or struct of numbers", constant)
+	}
 	return args, structOf(fields...)
+}
+
+// compiledIn returns a copy of a parameter, which a variant may have as a constant.
+func (t *translator) compiledIn(v value, offset int64) value {
+	if v.shape.size > maxConstantBytes {
+		t.refuse("a constant parameter takes at most %d bytes; keep only what selects code in it", maxConstantBytes)
+	}
+	t.Constant = [2]int64{offset, offset + v.shape.size}
+	v = t.mutable(v)
+	t.line("COMPILE_IN(%s, %s);", t.cType(v.shape, nil), v.code)
+	return t.snapshot(v)
 }
 
 // buffer returns the slice that the next buffer argument is.

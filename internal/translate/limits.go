@@ -4,14 +4,15 @@ import "go/ast"
 
 // Limits of a kernel, well above real use.
 const (
-	maxStatements   = 100_000
-	maxNesting      = 100  // of statements and calls, and of types
-	maxSyntaxDepth  = 1000 // of one function; each operator or else of a chain is a level
-	maxTypeParts    = 10_000
-	maxTypeBytes    = 1 << 40
-	maxValueBytes   = 3 << 10
-	maxSharedBytes  = 48 << 10
-	maxPrivateBytes = 256 << 10
+	maxStatements    = 100_000
+	maxNesting       = 100  // of statements and calls, and of types
+	maxSyntaxDepth   = 1000 // of one function; each operator or else of a chain is a level
+	maxTypeParts     = 10_000
+	maxTypeBytes     = 1 << 40
+	maxValueBytes    = 3 << 10
+	maxConstantBytes = 32
+	maxSharedBytes   = 48 << 10
+	maxPrivateBytes  = 256 << 10
 	// maxSteps bounds the products of the others, such as a large type in each of many statements.
 	maxSteps = 2_000_000
 )

@@ -138,6 +138,10 @@ func (t *translator) rangeStatement(s *ast.RangeStmt) {
 	case over.isInteger():
 		t.refuseHalf(over, token.RANGE)
 		limit := t.settled(t.as(t.value(s.X), over))
+		if isNamed(over.of, simtPath, "Few") {
+			t.few(limit, t.innermost(), func(i value) { iterate(i, value{}) })
+			break
+		}
 		t.counted(t.tripsBetween(t.zero(over), limit), false, func(i value) { iterate(t.upTo(t.convert(i, over), limit), value{}) })
 	case over.kind != slice && !wantsElements:
 		if over.kind == pointer {

@@ -13,6 +13,7 @@ import (
 const (
 	Module       = "github.com/accel/accel"
 	KernelPath   = Module + "/kernel"
+	simtPath     = Module + "/internal/simt"
 	bfloat16Path = Module + "/bfloat16"
 	float16Path  = "github.com/x448/float16"
 )
@@ -31,7 +32,7 @@ type Package struct {
 
 // Library reports whether the package's functions keep their meaning from one version to the next.
 func (p *Package) Library() bool {
-	return p.Standard || slices.Contains([]string{KernelPath, bfloat16Path, float16Path}, p.Types.Path())
+	return p.Standard || slices.Contains([]string{KernelPath, simtPath, bfloat16Path, float16Path}, p.Types.Path())
 }
 
 // Program is a package and all that it imports.

@@ -175,7 +175,13 @@ func (t *translator) store(place, v value) {
 	case place.shape.size == 0, place.code == v.code:
 	case place.guard != "":
 		place.home.root().written = true
-		t.line("if (OK) %s = %s;", place.code, v.code) // a guard that fails has been checked
+		t.emit(line(func() string {
+			allowed := "OK" // a guard that fails has been checked
+			if place.home.root().space == private {
+				allowed = place.guard // so that an array can stay in registers
+			}
+			return fmt.Sprintf("if (%s) %s = %s;", allowed, place.code, v.code)
+		}))
 	default:
 		t.line("%s = %s;", place.code, v.code)
 	}

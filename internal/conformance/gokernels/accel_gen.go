@@ -11,12 +11,22 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/bfloat16"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/kernel"
 	"github.com/accel/accel/kernel/launch"
 	"github.com/x448/float16"
 )
 
 const _ = launch.RegenerateIfUndefined1
+
+// Combed runs CombGo on the handle's device, once for each thread of the grid.
+func Combed(h *accel.Handle, grid accel.Grid, count uint32, comb Comb, x accel.Buffer[int32], sums accel.Buffer[int32]) error {
+	return launch.Run(launch.Find[func() func(uint32, Comb, []int32, []int32)](&accelKernelCombed), h, &grid,
+		launch.Bytes(&struct {
+			p0 uint32
+			p1 Comb
+		}{count, comb}), launch.Reads("x", x), launch.Writes("sums", sums))
+}
 
 // Fail runs FailGo on the handle's device, once for each thread of the grid.
 func Fail(h *accel.Handle, grid accel.Grid, fault Fault, zero int, x accel.Buffer[int32], y accel.Buffer[int32]) error {
@@ -141,6 +151,85 @@ func Math[T kernel.Float](h *accel.Handle, grid accel.Grid, in accel.Buffer[T], 
 	return launch.Run(launch.Find[func(T) func([]T, [][39]T)](&accelKernelMath), h, &grid,
 		launch.Bytes(&struct{}{}), launch.Reads("in", in), launch.Writes("out", out))
 }
+
+var accelKernelCombed = launch.Kernel{Name: "Combed", Instances: func() []*launch.Instance {
+	_ = CombGo
+	return []*launch.Instance{{
+		For: launch.For[func()](), Host: launch.Each(accelRunCombed),
+		Layout:       "uint32, {Teeth uint32, Step int, Scale int8}, []int32, []int32",
+		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: false, Exact: false,
+		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
+		Constant: [2]int{8, 32},
+		Provable: false, Checks: 0x1, Proofs: []int{5}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 0, 0}, {15, 0, 1, 2}, {1, 2, 1, 0}, {16, 3, 4, 0}},
+		Sites: []string{"constant.go:20: index out of range", "constant.go:20: too many for a simt.Few", "constant.go:21: index out of range"},
+		Code: `
+typedef struct { u32 m0; u8 pad4[4]; u64 m1; u8 m2; u8 pad17[7]; } s0;
+typedef union { u32 v; } s1;
+typedef struct { u8 nothing; } s2;
+typedef struct { GLOBAL u32 *p; u64 len, cap; } s3;
+typedef struct { u32 m0; u8 pad4[4]; s0 m1; } s4;
+typedef struct { header launch; span spans[2]; s4 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
+	s2 z1 = {0}, vt_8, t14, t42;
+	s0 t2, t3, vcomb_10;
+	s3 t4, t5, vx_11, vsums_12, t18, t34, velement_37;
+	u32 vcount_9, vsum_13, t21, t22, t23, t29, t31, v_36, t39;
+	u64 t16, t19, t20, t44;
+	u8 t25, t28, t46;
+	GLOBAL s1 *p33, *p38, *p47;
+	BEGIN();
+	t2 = args.values.m1;
+	COMPILE_IN(s0, t2);
+	t3 = t2;
+	BIND(t4, u32, 0);
+	BIND(t5, u32, 1);
+	if (!IN_GRID) goto L6;
+	vcount_9 = args.values.m0;
+	vcomb_10 = t3;
+	vx_11 = t4;
+	vsums_12 = t5;
+	vsum_13 = 0u;
+	t16 = gx;
+	t18 = vx_11;
+	t19 = t16;
+	t20 = vcomb_10.m1;
+	t21 = vcount_9;
+	t22 = vcomb_10.m0;
+	t23 = (t21 < t22 ? t21 : t22);
+	t25 = ALL_INSIDE(t18, t19, t20, t23);
+	CHECK(t25, 1);
+	t18.p += t19;
+	SETTLE(t18.p);
+	t28 = t22 <= 32;
+	CHECK(t28, 2);
+	t29 = (t28 ? t22 : 0);
+	t31 = 0u;
+	UNROLL for (;;) {
+		if (t31 >= t29) goto L27;
+		p33 = (GLOBAL s1 *)(t18.p);
+		t34.p = &p33->v; t34.len = t34.cap = 1;
+		t18.p += t20;
+		if (!OK | (t31 >= t23)) goto L26;
+		v_36 = t31;
+		velement_37 = t34;
+		p38 = (GLOBAL s1 *)(velement_37.p);
+		t39 = p38->v;
+		vsum_13 = (vsum_13 + t39);
+		L26:;
+		t31++;
+	}
+	L27:;
+	t44 = gx;
+	t46 = PROVEN(0) || t44 < vsums_12.len;
+	CHECK(t46, 3);
+	p47 = (GLOBAL s1 *)(vsums_12.p + t44);
+	if (OK) p47->v = (vsum_13 * (u32)(i8)vcomb_10.m2);
+	L6:;
+	END();
+}
+`,
+	}}
+}}
 
 var accelKernelFail = launch.Kernel{Name: "Fail", Instances: func() []*launch.Instance {
 	_ = FailGo
@@ -3058,7 +3147,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	for (t66 = 0; t66 < t64; t66++) {
 		p67 = (s0 *)(t58.p + (t65 ? t64 - 1 - t66 : t66));
 		p68 = (GLOBAL s0 *)(t59.p + (t65 ? t64 - 1 - t66 : t66));
-		if (OK) p67->v = p68->v;
+		if (1) p67->v = p68->v;
 	}
 	t69 = t64;
 	t70 = vglobal_53;
@@ -3070,7 +3159,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	for (t78 = 0; t78 < t76; t78++) {
 		p79 = (s0 *)(t70.p + (t77 ? t76 - 1 - t78 : t78));
 		p80 = (s0 *)(t71.p + (t77 ? t76 - 1 - t78 : t78));
-		if (OK) p79->v = p80->v;
+		if (1) p79->v = p80->v;
 	}
 	t81 = t76;
 	t82.p = &vdouble_44.e[0]; t82.len = t82.cap = U64(8);
@@ -3153,8 +3242,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		p165 = (s0 *)(vs_143.p + vj_149);
 		t166 = t155;
 		t168 = t159;
-		if (OK) p162->v = t166;
-		if (OK) p165->v = t168;
+		if (t161) p162->v = t166;
+		if (t164) p165->v = t168;
 		t172 = (vi_148 + U64(1));
 		t173 = (vj_149 - U64(1));
 		vi_148 = t172;
@@ -3280,7 +3369,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	vresult_279 = U64(0);
 	p280 = (s0 *)(vcounter_278.p);
 	t281 = p280->v;
-	if (OK) p280->v = (t281 + U64(1));
+	if (1) p280->v = (t281 + U64(1));
 	p283 = (s0 *)(vcounter_278.p);
 	t284 = p283->v;
 	vresult_279 = t284;
@@ -3289,7 +3378,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	vresult_289 = U64(0);
 	p290 = (s0 *)(vcounter_288.p);
 	t291 = p290->v;
-	if (OK) p290->v = (t291 + U64(1));
+	if (1) p290->v = (t291 + U64(1));
 	p293 = (s0 *)(vcounter_288.p);
 	t294 = p293->v;
 	vresult_289 = t294;
@@ -3490,8 +3579,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	p469 = (s4 *)(va_462.p);
 	t470 = (f32)(t465 * vby_463);
 	t471 = (f32)(t467 * vby_463);
-	if (OK) p468->v.m0 = t470;
-	if (OK) p469->v.m1 = t471;
+	if (1) p468->v.m0 = t470;
+	if (1) p469->v.m1 = t471;
 	t472 = vv_458;
 	va_474 = t472;
 	vx_475 = 0e+00f;
@@ -3652,8 +3741,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	p640 = (s4 *)(va_633.p);
 	t641 = (f32)(t636 * vby_634);
 	t642 = (f32)(t638 * vby_634);
-	if (OK) p639->v.m0 = t641;
-	if (OK) p640->v.m1 = t642;
+	if (1) p639->v.m0 = t641;
+	if (1) p640->v.m1 = t642;
 	t643 = U64(0) < vfrom_42.len;
 	CHECK(t643, 33);
 	p644 = (GLOBAL s0 *)(vfrom_42.p + U64(0));
@@ -4315,6 +4404,23 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 
 // The CPU runs the copies below, which were made with the device code.
 
+func accelRunCombed(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
+	hostP2 := launch.Slice[int32](hostArgs, 0)
+	hostP3 := launch.Slice[int32](hostArgs, 1)
+	hostValues := launch.Values[struct {
+		p0 uint32
+		p1 accelComb
+	}](hostArgs)
+	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
+//line constant.go:18
+		func(t kernel.Thread, count uint32, comb accelComb, x, sums []int32) {
+			var sum int32
+			simt.Each(x, t.X(), comb.Step, count, comb.Teeth, func(_ simt.Few, element *int32) { sum += *element })
+			sums[t.X()] = sum * int32(comb.Scale)
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostP2, hostP3)
+	}
+}
+
 func accelRunFail(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
 	hostP2 := launch.Slice[int32](hostArgs, 0)
 	hostP3 := launch.Slice[int32](hostArgs, 1)
@@ -4696,6 +4802,13 @@ func accelRunMath[T kernel.Float](hostArgs *launch.Args, hostFirst kernel.Thread
 			}
 		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostP0, hostP1)
 	}
+}
+
+//line constant.go:9
+type accelComb struct {
+	Teeth simt.Few
+	Step  int
+	Scale int8
 }
 
 //line faults.go:10

@@ -44,18 +44,18 @@
 // Neighbours within a warp pass values in registers.
 #if PTX && THREADS % 32 == 0
 #define LANES 32
-#define PASS_IN_WARP(T, mine, other)                                                               \
+#define SHUFFLE(T, mine, other, mode, which)                                                       \
     {                                                                                              \
         union { T value; u32 word[(sizeof(T) + 3) / 4]; } both;                                    \
         both.value = mine;                                                                         \
         UNROLL for (u32 i = 0; i < (sizeof(T) + 3) / 4; i++)                                       \
-            asm volatile("shfl.sync.down.b32 %0, %0, %1, 31, -1;" : "+r"(both.word[i]) : "r"(step)); \
+            asm volatile("shfl.sync." #mode ".b32 %0, %0, %1, 31, -1;" : "+r"(both.word[i]) : "r"(which)); \
         other = both.value;                                                                        \
     }
 #define EACH_STEP UNROLL
 #else
 #define LANES 1
-#define PASS_IN_WARP(T, mine, other) ;
+#define SHUFFLE(T, mine, other, mode, which) ;
 #define EACH_STEP
 #endif
 
@@ -65,7 +65,7 @@
 #define BEGIN_TREE(T, mine, other, slots)                                                          \
     mine.m1 &= !at; /* it may be left from an earlier iteration */                                 \
     EACH_STEP for (u32 step = 1; step < THREADS; step *= 2) {                                      \
-        if (LANES > 1 && step < LANES) PASS_IN_WARP(T, mine, other) else {                         \
+        if (LANES > 1 && step < LANES) SHUFFLE(T, mine, other, down, step) else {                  \
             if ((RANK & (2 * step - 1)) == step) slots[RANK / LANES] = mine;                       \
             BARRIER();                                                                             \
             if (RECEIVES) other = slots[(RANK + step) / LANES];                                    \

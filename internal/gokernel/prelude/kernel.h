@@ -33,7 +33,7 @@ typedef struct { u64 offset, len; } span;
     bool OK = true
 
 #define PROVEN(bit) ((PROOFS >> bit & 1) != 0)
-#define CHECK(holds, number) (site = OK ? number : site, OK &= (bool)(holds))
+#define CHECK(holds, number) (site = OK & !(holds) ? number : site, OK &= (bool)(holds))
 
 #if MAY_FAIL
 #define REPORT , BUFFER report
@@ -46,6 +46,29 @@ typedef struct { u64 offset, len; } span;
 #else
 #define REPORT
 #define END()
+#endif
+
+#if SPECIAL
+#define COMPILE_IN(T, parameter)                                                                   \
+    {                                                                                              \
+        union { u64 word[4]; T value; } both;                                                      \
+        SET_CONSTANT(both.word)                                                                    \
+        parameter = both.value;                                                                    \
+    }
+#else
+#define COMPILE_IN(T, parameter)
+#endif
+
+// For simt.Each. The step is small enough that no product wraps round.
+#define ALL_INSIDE(x, first, step, n) ((n == 0) | (first < x.len) & (step < U64(1) << 55) & ((n - 1) * step < x.len - first))
+
+// NVIDIA's compiler would work out each element's address anew from its buffer's, which p points into.
+#if !PTX
+#define SETTLE(p)
+#elif OPENCL
+#define SETTLE(p) asm("" : "+l"(p))
+#else
+#define SETTLE(p) asm("" : "+l"(p)); __builtin_assume(__isGlobal(p))
 #endif
 
 #if ALIGNED

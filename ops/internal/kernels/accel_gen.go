@@ -22721,7 +22721,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t356 = vi_345 < vdst_310.len;
 		CHECK(t356, 9);
 		p357 = (s0 *)(vdst_310.p + vi_345);
-		if (OK) p357->v = vresult_355;
+		if (t356) p357->v = vresult_355;
 		t342++;
 	}
 	L338:;
@@ -22750,7 +22750,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t378 = vi_367 < vdst_310.len;
 		CHECK(t378, 9);
 		p379 = (s0 *)(vdst_310.p + vi_367);
-		if (OK) p379->v = vresult_377;
+		if (t378) p379->v = vresult_377;
 		t364++;
 	}
 	L360:;
@@ -22779,7 +22779,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t400 = vi_389 < vdst_310.len;
 		CHECK(t400, 9);
 		p401 = (s0 *)(vdst_310.p + vi_389);
-		if (OK) p401->v = vresult_399;
+		if (t400) p401->v = vresult_399;
 		t386++;
 	}
 	L382:;
@@ -22808,7 +22808,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t422 = vi_411 < vdst_310.len;
 		CHECK(t422, 9);
 		p423 = (s0 *)(vdst_310.p + vi_411);
-		if (OK) p423->v = vresult_421;
+		if (t422) p423->v = vresult_421;
 		t408++;
 	}
 	L404:;
@@ -22838,7 +22838,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t445 = vi_433 < vdst_310.len;
 		CHECK(t445, 9);
 		p446 = (s0 *)(vdst_310.p + vi_433);
-		if (OK) p446->v = vresult_443;
+		if (t445) p446->v = vresult_443;
 		t430++;
 	}
 	L426:;
@@ -22868,7 +22868,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_456 < vdst_310.len;
 		CHECK(t468, 9);
 		p469 = (s0 *)(vdst_310.p + vi_456);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t453++;
 	}
 	L449:;
@@ -22907,7 +22907,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t497 = vi_479 < vdst_310.len;
 		CHECK(t497, 9);
 		p498 = (s0 *)(vdst_310.p + vi_479);
-		if (OK) p498->v = vresult_489;
+		if (t497) p498->v = vresult_489;
 		t476++;
 	}
 	L472:;
@@ -22936,7 +22936,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t519 = vi_508 < vdst_310.len;
 		CHECK(t519, 9);
 		p520 = (s0 *)(vdst_310.p + vi_508);
-		if (OK) p520->v = vresult_518;
+		if (t519) p520->v = vresult_518;
 		t505++;
 	}
 	L501:;
@@ -23475,7 +23475,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t356 = vi_345 < vdst_310.len;
 		CHECK(t356, 9);
 		p357 = (s0 *)(vdst_310.p + vi_345);
-		if (OK) p357->v = vresult_355;
+		if (t356) p357->v = vresult_355;
 		t342++;
 	}
 	L338:;
@@ -23504,7 +23504,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t378 = vi_367 < vdst_310.len;
 		CHECK(t378, 9);
 		p379 = (s0 *)(vdst_310.p + vi_367);
-		if (OK) p379->v = vresult_377;
+		if (t378) p379->v = vresult_377;
 		t364++;
 	}
 	L360:;
@@ -23533,7 +23533,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t400 = vi_389 < vdst_310.len;
 		CHECK(t400, 9);
 		p401 = (s0 *)(vdst_310.p + vi_389);
-		if (OK) p401->v = vresult_399;
+		if (t400) p401->v = vresult_399;
 		t386++;
 	}
 	L382:;
@@ -23562,7 +23562,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t422 = vi_411 < vdst_310.len;
 		CHECK(t422, 9);
 		p423 = (s0 *)(vdst_310.p + vi_411);
-		if (OK) p423->v = vresult_421;
+		if (t422) p423->v = vresult_421;
 		t408++;
 	}
 	L404:;
@@ -23592,7 +23592,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t445 = vi_433 < vdst_310.len;
 		CHECK(t445, 9);
 		p446 = (s0 *)(vdst_310.p + vi_433);
-		if (OK) p446->v = vresult_443;
+		if (t445) p446->v = vresult_443;
 		t430++;
 	}
 	L426:;
@@ -23622,7 +23622,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_456 < vdst_310.len;
 		CHECK(t468, 9);
 		p469 = (s0 *)(vdst_310.p + vi_456);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t453++;
 	}
 	L449:;
@@ -23661,7 +23661,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t497 = vi_479 < vdst_310.len;
 		CHECK(t497, 9);
 		p498 = (s0 *)(vdst_310.p + vi_479);
-		if (OK) p498->v = vresult_489;
+		if (t497) p498->v = vresult_489;
 		t476++;
 	}
 	L472:;
@@ -23690,7 +23690,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t519 = vi_508 < vdst_310.len;
 		CHECK(t519, 9);
 		p520 = (s0 *)(vdst_310.p + vi_508);
-		if (OK) p520->v = vresult_518;
+		if (t519) p520->v = vresult_518;
 		t505++;
 	}
 	L501:;
@@ -24244,7 +24244,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t374 = vi_363 < vdst_328.len;
 		CHECK(t374, 9);
 		p375 = (s2 *)(vdst_328.p + vi_363);
-		if (OK) p375->v = vresult_373;
+		if (t374) p375->v = vresult_373;
 		t360++;
 	}
 	L356:;
@@ -24273,7 +24273,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t396 = vi_385 < vdst_328.len;
 		CHECK(t396, 9);
 		p397 = (s2 *)(vdst_328.p + vi_385);
-		if (OK) p397->v = vresult_395;
+		if (t396) p397->v = vresult_395;
 		t382++;
 	}
 	L378:;
@@ -24302,7 +24302,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t418 = vi_407 < vdst_328.len;
 		CHECK(t418, 9);
 		p419 = (s2 *)(vdst_328.p + vi_407);
-		if (OK) p419->v = vresult_417;
+		if (t418) p419->v = vresult_417;
 		t404++;
 	}
 	L400:;
@@ -24331,7 +24331,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t440 = vi_429 < vdst_328.len;
 		CHECK(t440, 9);
 		p441 = (s2 *)(vdst_328.p + vi_429);
-		if (OK) p441->v = vresult_439;
+		if (t440) p441->v = vresult_439;
 		t426++;
 	}
 	L422:;
@@ -24361,7 +24361,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t463 = vi_451 < vdst_328.len;
 		CHECK(t463, 9);
 		p464 = (s2 *)(vdst_328.p + vi_451);
-		if (OK) p464->v = vresult_461;
+		if (t463) p464->v = vresult_461;
 		t448++;
 	}
 	L444:;
@@ -24391,7 +24391,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t486 = vi_474 < vdst_328.len;
 		CHECK(t486, 9);
 		p487 = (s2 *)(vdst_328.p + vi_474);
-		if (OK) p487->v = vresult_484;
+		if (t486) p487->v = vresult_484;
 		t471++;
 	}
 	L467:;
@@ -24430,7 +24430,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t515 = vi_497 < vdst_328.len;
 		CHECK(t515, 9);
 		p516 = (s2 *)(vdst_328.p + vi_497);
-		if (OK) p516->v = vresult_507;
+		if (t515) p516->v = vresult_507;
 		t494++;
 	}
 	L490:;
@@ -24459,7 +24459,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t537 = vi_526 < vdst_328.len;
 		CHECK(t537, 9);
 		p538 = (s2 *)(vdst_328.p + vi_526);
-		if (OK) p538->v = vresult_536;
+		if (t537) p538->v = vresult_536;
 		t523++;
 	}
 	L519:;
@@ -25055,7 +25055,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t366 = vi_355 < vdst_320.len;
 		CHECK(t366, 9);
 		p367 = (s1 *)(vdst_320.p + vi_355);
-		if (OK) p367->v = vresult_365;
+		if (t366) p367->v = vresult_365;
 		t352++;
 	}
 	L348:;
@@ -25084,7 +25084,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t388 = vi_377 < vdst_320.len;
 		CHECK(t388, 9);
 		p389 = (s1 *)(vdst_320.p + vi_377);
-		if (OK) p389->v = vresult_387;
+		if (t388) p389->v = vresult_387;
 		t374++;
 	}
 	L370:;
@@ -25113,7 +25113,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t410 = vi_399 < vdst_320.len;
 		CHECK(t410, 9);
 		p411 = (s1 *)(vdst_320.p + vi_399);
-		if (OK) p411->v = vresult_409;
+		if (t410) p411->v = vresult_409;
 		t396++;
 	}
 	L392:;
@@ -25142,7 +25142,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t432 = vi_421 < vdst_320.len;
 		CHECK(t432, 9);
 		p433 = (s1 *)(vdst_320.p + vi_421);
-		if (OK) p433->v = vresult_431;
+		if (t432) p433->v = vresult_431;
 		t418++;
 	}
 	L414:;
@@ -25172,7 +25172,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t455 = vi_443 < vdst_320.len;
 		CHECK(t455, 9);
 		p456 = (s1 *)(vdst_320.p + vi_443);
-		if (OK) p456->v = vresult_453;
+		if (t455) p456->v = vresult_453;
 		t440++;
 	}
 	L436:;
@@ -25202,7 +25202,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t478 = vi_466 < vdst_320.len;
 		CHECK(t478, 9);
 		p479 = (s1 *)(vdst_320.p + vi_466);
-		if (OK) p479->v = vresult_476;
+		if (t478) p479->v = vresult_476;
 		t463++;
 	}
 	L459:;
@@ -25241,7 +25241,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t507 = vi_489 < vdst_320.len;
 		CHECK(t507, 9);
 		p508 = (s1 *)(vdst_320.p + vi_489);
-		if (OK) p508->v = vresult_499;
+		if (t507) p508->v = vresult_499;
 		t486++;
 	}
 	L482:;
@@ -25270,7 +25270,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t529 = vi_518 < vdst_320.len;
 		CHECK(t529, 9);
 		p530 = (s1 *)(vdst_320.p + vi_518);
-		if (OK) p530->v = vresult_528;
+		if (t529) p530->v = vresult_528;
 		t515++;
 	}
 	L511:;
@@ -25847,7 +25847,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t368 = vi_355 < vdst_320.len;
 		CHECK(t368, 9);
 		p369 = (s1 *)(vdst_320.p + vi_355);
-		if (OK) p369->v = vresult_367;
+		if (t368) p369->v = vresult_367;
 		t352++;
 	}
 	L348:;
@@ -25876,7 +25876,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t392 = vi_379 < vdst_320.len;
 		CHECK(t392, 9);
 		p393 = (s1 *)(vdst_320.p + vi_379);
-		if (OK) p393->v = vresult_391;
+		if (t392) p393->v = vresult_391;
 		t376++;
 	}
 	L372:;
@@ -25905,7 +25905,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t416 = vi_403 < vdst_320.len;
 		CHECK(t416, 9);
 		p417 = (s1 *)(vdst_320.p + vi_403);
-		if (OK) p417->v = vresult_415;
+		if (t416) p417->v = vresult_415;
 		t400++;
 	}
 	L396:;
@@ -25937,7 +25937,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t443 = vi_427 < vdst_320.len;
 		CHECK(t443, 9);
 		p444 = (s1 *)(vdst_320.p + vi_427);
-		if (OK) p444->v = vresult_439;
+		if (t443) p444->v = vresult_439;
 		t424++;
 	}
 	L420:;
@@ -25967,7 +25967,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_454 < vdst_320.len;
 		CHECK(t468, 9);
 		p469 = (s1 *)(vdst_320.p + vi_454);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t451++;
 	}
 	L447:;
@@ -25997,7 +25997,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t493 = vi_479 < vdst_320.len;
 		CHECK(t493, 9);
 		p494 = (s1 *)(vdst_320.p + vi_479);
-		if (OK) p494->v = vresult_491;
+		if (t493) p494->v = vresult_491;
 		t476++;
 	}
 	L472:;
@@ -26036,7 +26036,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t527 = vi_504 < vdst_320.len;
 		CHECK(t527, 9);
 		p528 = (s1 *)(vdst_320.p + vi_504);
-		if (OK) p528->v = vresult_516;
+		if (t527) p528->v = vresult_516;
 		t501++;
 	}
 	L497:;
@@ -26065,7 +26065,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t551 = vi_538 < vdst_320.len;
 		CHECK(t551, 9);
 		p552 = (s1 *)(vdst_320.p + vi_538);
-		if (OK) p552->v = vresult_550;
+		if (t551) p552->v = vresult_550;
 		t535++;
 	}
 	L531:;
@@ -26635,7 +26635,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t368 = vi_355 < vdst_320.len;
 		CHECK(t368, 9);
 		p369 = (s0 *)(vdst_320.p + vi_355);
-		if (OK) p369->v = vresult_367;
+		if (t368) p369->v = vresult_367;
 		t352++;
 	}
 	L348:;
@@ -26664,7 +26664,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t392 = vi_379 < vdst_320.len;
 		CHECK(t392, 9);
 		p393 = (s0 *)(vdst_320.p + vi_379);
-		if (OK) p393->v = vresult_391;
+		if (t392) p393->v = vresult_391;
 		t376++;
 	}
 	L372:;
@@ -26693,7 +26693,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t416 = vi_403 < vdst_320.len;
 		CHECK(t416, 9);
 		p417 = (s0 *)(vdst_320.p + vi_403);
-		if (OK) p417->v = vresult_415;
+		if (t416) p417->v = vresult_415;
 		t400++;
 	}
 	L396:;
@@ -26725,7 +26725,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t443 = vi_427 < vdst_320.len;
 		CHECK(t443, 9);
 		p444 = (s0 *)(vdst_320.p + vi_427);
-		if (OK) p444->v = vresult_439;
+		if (t443) p444->v = vresult_439;
 		t424++;
 	}
 	L420:;
@@ -26755,7 +26755,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_454 < vdst_320.len;
 		CHECK(t468, 9);
 		p469 = (s0 *)(vdst_320.p + vi_454);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t451++;
 	}
 	L447:;
@@ -26785,7 +26785,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t493 = vi_479 < vdst_320.len;
 		CHECK(t493, 9);
 		p494 = (s0 *)(vdst_320.p + vi_479);
-		if (OK) p494->v = vresult_491;
+		if (t493) p494->v = vresult_491;
 		t476++;
 	}
 	L472:;
@@ -26824,7 +26824,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t527 = vi_504 < vdst_320.len;
 		CHECK(t527, 9);
 		p528 = (s0 *)(vdst_320.p + vi_504);
-		if (OK) p528->v = vresult_516;
+		if (t527) p528->v = vresult_516;
 		t501++;
 	}
 	L497:;
@@ -26853,7 +26853,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t551 = vi_538 < vdst_320.len;
 		CHECK(t551, 9);
 		p552 = (s0 *)(vdst_320.p + vi_538);
-		if (OK) p552->v = vresult_550;
+		if (t551) p552->v = vresult_550;
 		t535++;
 	}
 	L531:;
@@ -27426,7 +27426,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t368 = vi_355 < vdst_320.len;
 		CHECK(t368, 9);
 		p369 = (s1 *)(vdst_320.p + vi_355);
-		if (OK) p369->v = vresult_367;
+		if (t368) p369->v = vresult_367;
 		t352++;
 	}
 	L348:;
@@ -27455,7 +27455,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t392 = vi_379 < vdst_320.len;
 		CHECK(t392, 9);
 		p393 = (s1 *)(vdst_320.p + vi_379);
-		if (OK) p393->v = vresult_391;
+		if (t392) p393->v = vresult_391;
 		t376++;
 	}
 	L372:;
@@ -27484,7 +27484,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t416 = vi_403 < vdst_320.len;
 		CHECK(t416, 9);
 		p417 = (s1 *)(vdst_320.p + vi_403);
-		if (OK) p417->v = vresult_415;
+		if (t416) p417->v = vresult_415;
 		t400++;
 	}
 	L396:;
@@ -27516,7 +27516,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t443 = vi_427 < vdst_320.len;
 		CHECK(t443, 9);
 		p444 = (s1 *)(vdst_320.p + vi_427);
-		if (OK) p444->v = vresult_439;
+		if (t443) p444->v = vresult_439;
 		t424++;
 	}
 	L420:;
@@ -27546,7 +27546,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_454 < vdst_320.len;
 		CHECK(t468, 9);
 		p469 = (s1 *)(vdst_320.p + vi_454);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t451++;
 	}
 	L447:;
@@ -27576,7 +27576,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t493 = vi_479 < vdst_320.len;
 		CHECK(t493, 9);
 		p494 = (s1 *)(vdst_320.p + vi_479);
-		if (OK) p494->v = vresult_491;
+		if (t493) p494->v = vresult_491;
 		t476++;
 	}
 	L472:;
@@ -27615,7 +27615,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t527 = vi_504 < vdst_320.len;
 		CHECK(t527, 9);
 		p528 = (s1 *)(vdst_320.p + vi_504);
-		if (OK) p528->v = vresult_516;
+		if (t527) p528->v = vresult_516;
 		t501++;
 	}
 	L497:;
@@ -27644,7 +27644,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t551 = vi_538 < vdst_320.len;
 		CHECK(t551, 9);
 		p552 = (s1 *)(vdst_320.p + vi_538);
-		if (OK) p552->v = vresult_550;
+		if (t551) p552->v = vresult_550;
 		t535++;
 	}
 	L531:;
@@ -28217,7 +28217,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t368 = vi_355 < vdst_320.len;
 		CHECK(t368, 9);
 		p369 = (s1 *)(vdst_320.p + vi_355);
-		if (OK) p369->v = vresult_367;
+		if (t368) p369->v = vresult_367;
 		t352++;
 	}
 	L348:;
@@ -28246,7 +28246,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t392 = vi_379 < vdst_320.len;
 		CHECK(t392, 9);
 		p393 = (s1 *)(vdst_320.p + vi_379);
-		if (OK) p393->v = vresult_391;
+		if (t392) p393->v = vresult_391;
 		t376++;
 	}
 	L372:;
@@ -28275,7 +28275,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t416 = vi_403 < vdst_320.len;
 		CHECK(t416, 9);
 		p417 = (s1 *)(vdst_320.p + vi_403);
-		if (OK) p417->v = vresult_415;
+		if (t416) p417->v = vresult_415;
 		t400++;
 	}
 	L396:;
@@ -28307,7 +28307,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t443 = vi_427 < vdst_320.len;
 		CHECK(t443, 9);
 		p444 = (s1 *)(vdst_320.p + vi_427);
-		if (OK) p444->v = vresult_439;
+		if (t443) p444->v = vresult_439;
 		t424++;
 	}
 	L420:;
@@ -28337,7 +28337,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t468 = vi_454 < vdst_320.len;
 		CHECK(t468, 9);
 		p469 = (s1 *)(vdst_320.p + vi_454);
-		if (OK) p469->v = vresult_466;
+		if (t468) p469->v = vresult_466;
 		t451++;
 	}
 	L447:;
@@ -28367,7 +28367,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t493 = vi_479 < vdst_320.len;
 		CHECK(t493, 9);
 		p494 = (s1 *)(vdst_320.p + vi_479);
-		if (OK) p494->v = vresult_491;
+		if (t493) p494->v = vresult_491;
 		t476++;
 	}
 	L472:;
@@ -28406,7 +28406,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t527 = vi_504 < vdst_320.len;
 		CHECK(t527, 9);
 		p528 = (s1 *)(vdst_320.p + vi_504);
-		if (OK) p528->v = vresult_516;
+		if (t527) p528->v = vresult_516;
 		t501++;
 	}
 	L497:;
@@ -28435,7 +28435,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t551 = vi_538 < vdst_320.len;
 		CHECK(t551, 9);
 		p552 = (s1 *)(vdst_320.p + vi_538);
-		if (OK) p552->v = vresult_550;
+		if (t551) p552->v = vresult_550;
 		t535++;
 	}
 	L531:;
@@ -29069,7 +29069,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t376 = vi_279 < vx_268.len;
 		CHECK(t376, 8);
 		p377 = (s0 *)(vx_268.p + vi_279);
-		if (OK) p377->v = vresult_287;
+		if (t376) p377->v = vresult_287;
 		t276++;
 	}
 	L272:;
@@ -29167,7 +29167,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t438 = vi_401 < vx_268.len;
 		CHECK(t438, 9);
 		p439 = (s0 *)(vx_268.p + vi_401);
-		if (OK) p439->v = vresult_409;
+		if (t438) p439->v = vresult_409;
 		t398++;
 	}
 	L394:;
@@ -29259,7 +29259,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t518 = vi_507 < vdst_472.len;
 		CHECK(t518, 12);
 		p519 = (s0 *)(vdst_472.p + vi_507);
-		if (OK) p519->v = vresult_517;
+		if (t518) p519->v = vresult_517;
 		t504++;
 	}
 	L500:;
@@ -29288,7 +29288,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t540 = vi_529 < vdst_472.len;
 		CHECK(t540, 12);
 		p541 = (s0 *)(vdst_472.p + vi_529);
-		if (OK) p541->v = vresult_539;
+		if (t540) p541->v = vresult_539;
 		t526++;
 	}
 	L522:;
@@ -29317,7 +29317,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t562 = vi_551 < vdst_472.len;
 		CHECK(t562, 12);
 		p563 = (s0 *)(vdst_472.p + vi_551);
-		if (OK) p563->v = vresult_561;
+		if (t562) p563->v = vresult_561;
 		t548++;
 	}
 	L544:;
@@ -29346,7 +29346,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t584 = vi_573 < vdst_472.len;
 		CHECK(t584, 12);
 		p585 = (s0 *)(vdst_472.p + vi_573);
-		if (OK) p585->v = vresult_583;
+		if (t584) p585->v = vresult_583;
 		t570++;
 	}
 	L566:;
@@ -29376,7 +29376,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t607 = vi_595 < vdst_472.len;
 		CHECK(t607, 12);
 		p608 = (s0 *)(vdst_472.p + vi_595);
-		if (OK) p608->v = vresult_605;
+		if (t607) p608->v = vresult_605;
 		t592++;
 	}
 	L588:;
@@ -29406,7 +29406,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t630 = vi_618 < vdst_472.len;
 		CHECK(t630, 12);
 		p631 = (s0 *)(vdst_472.p + vi_618);
-		if (OK) p631->v = vresult_628;
+		if (t630) p631->v = vresult_628;
 		t615++;
 	}
 	L611:;
@@ -29445,7 +29445,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t659 = vi_641 < vdst_472.len;
 		CHECK(t659, 12);
 		p660 = (s0 *)(vdst_472.p + vi_641);
-		if (OK) p660->v = vresult_651;
+		if (t659) p660->v = vresult_651;
 		t638++;
 	}
 	L634:;
@@ -29474,7 +29474,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t681 = vi_670 < vdst_472.len;
 		CHECK(t681, 12);
 		p682 = (s0 *)(vdst_472.p + vi_670);
-		if (OK) p682->v = vresult_680;
+		if (t681) p682->v = vresult_680;
 		t667++;
 	}
 	L663:;
@@ -30072,7 +30072,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t376 = vi_279 < vx_268.len;
 		CHECK(t376, 8);
 		p377 = (s0 *)(vx_268.p + vi_279);
-		if (OK) p377->v = vresult_287;
+		if (t376) p377->v = vresult_287;
 		t276++;
 	}
 	L272:;
@@ -30170,7 +30170,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t438 = vi_401 < vx_268.len;
 		CHECK(t438, 9);
 		p439 = (s0 *)(vx_268.p + vi_401);
-		if (OK) p439->v = vresult_409;
+		if (t438) p439->v = vresult_409;
 		t398++;
 	}
 	L394:;
@@ -30262,7 +30262,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t518 = vi_507 < vdst_472.len;
 		CHECK(t518, 12);
 		p519 = (s0 *)(vdst_472.p + vi_507);
-		if (OK) p519->v = vresult_517;
+		if (t518) p519->v = vresult_517;
 		t504++;
 	}
 	L500:;
@@ -30291,7 +30291,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t540 = vi_529 < vdst_472.len;
 		CHECK(t540, 12);
 		p541 = (s0 *)(vdst_472.p + vi_529);
-		if (OK) p541->v = vresult_539;
+		if (t540) p541->v = vresult_539;
 		t526++;
 	}
 	L522:;
@@ -30320,7 +30320,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t562 = vi_551 < vdst_472.len;
 		CHECK(t562, 12);
 		p563 = (s0 *)(vdst_472.p + vi_551);
-		if (OK) p563->v = vresult_561;
+		if (t562) p563->v = vresult_561;
 		t548++;
 	}
 	L544:;
@@ -30349,7 +30349,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t584 = vi_573 < vdst_472.len;
 		CHECK(t584, 12);
 		p585 = (s0 *)(vdst_472.p + vi_573);
-		if (OK) p585->v = vresult_583;
+		if (t584) p585->v = vresult_583;
 		t570++;
 	}
 	L566:;
@@ -30379,7 +30379,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t607 = vi_595 < vdst_472.len;
 		CHECK(t607, 12);
 		p608 = (s0 *)(vdst_472.p + vi_595);
-		if (OK) p608->v = vresult_605;
+		if (t607) p608->v = vresult_605;
 		t592++;
 	}
 	L588:;
@@ -30409,7 +30409,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t630 = vi_618 < vdst_472.len;
 		CHECK(t630, 12);
 		p631 = (s0 *)(vdst_472.p + vi_618);
-		if (OK) p631->v = vresult_628;
+		if (t630) p631->v = vresult_628;
 		t615++;
 	}
 	L611:;
@@ -30448,7 +30448,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t659 = vi_641 < vdst_472.len;
 		CHECK(t659, 12);
 		p660 = (s0 *)(vdst_472.p + vi_641);
-		if (OK) p660->v = vresult_651;
+		if (t659) p660->v = vresult_651;
 		t638++;
 	}
 	L634:;
@@ -30477,7 +30477,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t681 = vi_670 < vdst_472.len;
 		CHECK(t681, 12);
 		p682 = (s0 *)(vdst_472.p + vi_670);
-		if (OK) p682->v = vresult_680;
+		if (t681) p682->v = vresult_680;
 		t667++;
 	}
 	L663:;
@@ -31085,7 +31085,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t387 = vi_290 < vx_279.len;
 		CHECK(t387, 8);
 		p388 = (s2 *)(vx_279.p + vi_290);
-		if (OK) p388->v = vresult_298;
+		if (t387) p388->v = vresult_298;
 		t287++;
 	}
 	L283:;
@@ -31183,7 +31183,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t449 = vi_412 < vx_279.len;
 		CHECK(t449, 9);
 		p450 = (s2 *)(vx_279.p + vi_412);
-		if (OK) p450->v = vresult_420;
+		if (t449) p450->v = vresult_420;
 		t409++;
 	}
 	L405:;
@@ -31280,7 +31280,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t536 = vi_525 < vdst_490.len;
 		CHECK(t536, 12);
 		p537 = (s2 *)(vdst_490.p + vi_525);
-		if (OK) p537->v = vresult_535;
+		if (t536) p537->v = vresult_535;
 		t522++;
 	}
 	L518:;
@@ -31309,7 +31309,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t558 = vi_547 < vdst_490.len;
 		CHECK(t558, 12);
 		p559 = (s2 *)(vdst_490.p + vi_547);
-		if (OK) p559->v = vresult_557;
+		if (t558) p559->v = vresult_557;
 		t544++;
 	}
 	L540:;
@@ -31338,7 +31338,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t580 = vi_569 < vdst_490.len;
 		CHECK(t580, 12);
 		p581 = (s2 *)(vdst_490.p + vi_569);
-		if (OK) p581->v = vresult_579;
+		if (t580) p581->v = vresult_579;
 		t566++;
 	}
 	L562:;
@@ -31367,7 +31367,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t602 = vi_591 < vdst_490.len;
 		CHECK(t602, 12);
 		p603 = (s2 *)(vdst_490.p + vi_591);
-		if (OK) p603->v = vresult_601;
+		if (t602) p603->v = vresult_601;
 		t588++;
 	}
 	L584:;
@@ -31397,7 +31397,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t625 = vi_613 < vdst_490.len;
 		CHECK(t625, 12);
 		p626 = (s2 *)(vdst_490.p + vi_613);
-		if (OK) p626->v = vresult_623;
+		if (t625) p626->v = vresult_623;
 		t610++;
 	}
 	L606:;
@@ -31427,7 +31427,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t648 = vi_636 < vdst_490.len;
 		CHECK(t648, 12);
 		p649 = (s2 *)(vdst_490.p + vi_636);
-		if (OK) p649->v = vresult_646;
+		if (t648) p649->v = vresult_646;
 		t633++;
 	}
 	L629:;
@@ -31466,7 +31466,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t677 = vi_659 < vdst_490.len;
 		CHECK(t677, 12);
 		p678 = (s2 *)(vdst_490.p + vi_659);
-		if (OK) p678->v = vresult_669;
+		if (t677) p678->v = vresult_669;
 		t656++;
 	}
 	L652:;
@@ -31495,7 +31495,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t699 = vi_688 < vdst_490.len;
 		CHECK(t699, 12);
 		p700 = (s2 *)(vdst_490.p + vi_688);
-		if (OK) p700->v = vresult_698;
+		if (t699) p700->v = vresult_698;
 		t685++;
 	}
 	L681:;
@@ -32148,7 +32148,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t380 = vi_283 < vx_272.len;
 		CHECK(t380, 8);
 		p381 = (s1 *)(vx_272.p + vi_283);
-		if (OK) p381->v = vresult_291;
+		if (t380) p381->v = vresult_291;
 		t280++;
 	}
 	L276:;
@@ -32246,7 +32246,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t442 = vi_405 < vx_272.len;
 		CHECK(t442, 9);
 		p443 = (s1 *)(vx_272.p + vi_405);
-		if (OK) p443->v = vresult_413;
+		if (t442) p443->v = vresult_413;
 		t402++;
 	}
 	L398:;
@@ -32340,7 +32340,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t526 = vi_515 < vdst_480.len;
 		CHECK(t526, 12);
 		p527 = (s1 *)(vdst_480.p + vi_515);
-		if (OK) p527->v = vresult_525;
+		if (t526) p527->v = vresult_525;
 		t512++;
 	}
 	L508:;
@@ -32369,7 +32369,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t548 = vi_537 < vdst_480.len;
 		CHECK(t548, 12);
 		p549 = (s1 *)(vdst_480.p + vi_537);
-		if (OK) p549->v = vresult_547;
+		if (t548) p549->v = vresult_547;
 		t534++;
 	}
 	L530:;
@@ -32398,7 +32398,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t570 = vi_559 < vdst_480.len;
 		CHECK(t570, 12);
 		p571 = (s1 *)(vdst_480.p + vi_559);
-		if (OK) p571->v = vresult_569;
+		if (t570) p571->v = vresult_569;
 		t556++;
 	}
 	L552:;
@@ -32427,7 +32427,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t592 = vi_581 < vdst_480.len;
 		CHECK(t592, 12);
 		p593 = (s1 *)(vdst_480.p + vi_581);
-		if (OK) p593->v = vresult_591;
+		if (t592) p593->v = vresult_591;
 		t578++;
 	}
 	L574:;
@@ -32457,7 +32457,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t615 = vi_603 < vdst_480.len;
 		CHECK(t615, 12);
 		p616 = (s1 *)(vdst_480.p + vi_603);
-		if (OK) p616->v = vresult_613;
+		if (t615) p616->v = vresult_613;
 		t600++;
 	}
 	L596:;
@@ -32487,7 +32487,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t638 = vi_626 < vdst_480.len;
 		CHECK(t638, 12);
 		p639 = (s1 *)(vdst_480.p + vi_626);
-		if (OK) p639->v = vresult_636;
+		if (t638) p639->v = vresult_636;
 		t623++;
 	}
 	L619:;
@@ -32526,7 +32526,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t667 = vi_649 < vdst_480.len;
 		CHECK(t667, 12);
 		p668 = (s1 *)(vdst_480.p + vi_649);
-		if (OK) p668->v = vresult_659;
+		if (t667) p668->v = vresult_659;
 		t646++;
 	}
 	L642:;
@@ -32555,7 +32555,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		t689 = vi_678 < vdst_480.len;
 		CHECK(t689, 12);
 		p690 = (s1 *)(vdst_480.p + vi_678);
-		if (OK) p690->v = vresult_688;
+		if (t689) p690->v = vresult_688;
 		t675++;
 	}
 	L671:;
@@ -40842,7 +40842,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t550 = vi_539 < vdst_504.len;
 				CHECK(t550, 9);
 				p551 = (s6 *)(vdst_504.p + vi_539);
-				if (OK) p551->v = vresult_549;
+				if (t550) p551->v = vresult_549;
 				t536++;
 			}
 			L532:;
@@ -40871,7 +40871,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t572 = vi_561 < vdst_504.len;
 				CHECK(t572, 9);
 				p573 = (s6 *)(vdst_504.p + vi_561);
-				if (OK) p573->v = vresult_571;
+				if (t572) p573->v = vresult_571;
 				t558++;
 			}
 			L554:;
@@ -40900,7 +40900,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t594 = vi_583 < vdst_504.len;
 				CHECK(t594, 9);
 				p595 = (s6 *)(vdst_504.p + vi_583);
-				if (OK) p595->v = vresult_593;
+				if (t594) p595->v = vresult_593;
 				t580++;
 			}
 			L576:;
@@ -40929,7 +40929,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t616 = vi_605 < vdst_504.len;
 				CHECK(t616, 9);
 				p617 = (s6 *)(vdst_504.p + vi_605);
-				if (OK) p617->v = vresult_615;
+				if (t616) p617->v = vresult_615;
 				t602++;
 			}
 			L598:;
@@ -40959,7 +40959,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t639 = vi_627 < vdst_504.len;
 				CHECK(t639, 9);
 				p640 = (s6 *)(vdst_504.p + vi_627);
-				if (OK) p640->v = vresult_637;
+				if (t639) p640->v = vresult_637;
 				t624++;
 			}
 			L620:;
@@ -40989,7 +40989,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t662 = vi_650 < vdst_504.len;
 				CHECK(t662, 9);
 				p663 = (s6 *)(vdst_504.p + vi_650);
-				if (OK) p663->v = vresult_660;
+				if (t662) p663->v = vresult_660;
 				t647++;
 			}
 			L643:;
@@ -41028,7 +41028,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t691 = vi_673 < vdst_504.len;
 				CHECK(t691, 9);
 				p692 = (s6 *)(vdst_504.p + vi_673);
-				if (OK) p692->v = vresult_683;
+				if (t691) p692->v = vresult_683;
 				t670++;
 			}
 			L666:;
@@ -41057,7 +41057,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t713 = vi_702 < vdst_504.len;
 				CHECK(t713, 9);
 				p714 = (s6 *)(vdst_504.p + vi_702);
-				if (OK) p714->v = vresult_712;
+				if (t713) p714->v = vresult_712;
 				t699++;
 			}
 			L695:;
@@ -42106,7 +42106,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1720 = vi_1709 < vdst_1674.len;
 				CHECK(t1720, 9);
 				p1721 = (s6 *)(vdst_1674.p + vi_1709);
-				if (OK) p1721->v = vresult_1719;
+				if (t1720) p1721->v = vresult_1719;
 				t1706++;
 			}
 			L1702:;
@@ -42135,7 +42135,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1742 = vi_1731 < vdst_1674.len;
 				CHECK(t1742, 9);
 				p1743 = (s6 *)(vdst_1674.p + vi_1731);
-				if (OK) p1743->v = vresult_1741;
+				if (t1742) p1743->v = vresult_1741;
 				t1728++;
 			}
 			L1724:;
@@ -42164,7 +42164,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1764 = vi_1753 < vdst_1674.len;
 				CHECK(t1764, 9);
 				p1765 = (s6 *)(vdst_1674.p + vi_1753);
-				if (OK) p1765->v = vresult_1763;
+				if (t1764) p1765->v = vresult_1763;
 				t1750++;
 			}
 			L1746:;
@@ -42193,7 +42193,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1786 = vi_1775 < vdst_1674.len;
 				CHECK(t1786, 9);
 				p1787 = (s6 *)(vdst_1674.p + vi_1775);
-				if (OK) p1787->v = vresult_1785;
+				if (t1786) p1787->v = vresult_1785;
 				t1772++;
 			}
 			L1768:;
@@ -42223,7 +42223,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1809 = vi_1797 < vdst_1674.len;
 				CHECK(t1809, 9);
 				p1810 = (s6 *)(vdst_1674.p + vi_1797);
-				if (OK) p1810->v = vresult_1807;
+				if (t1809) p1810->v = vresult_1807;
 				t1794++;
 			}
 			L1790:;
@@ -42253,7 +42253,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1832 = vi_1820 < vdst_1674.len;
 				CHECK(t1832, 9);
 				p1833 = (s6 *)(vdst_1674.p + vi_1820);
-				if (OK) p1833->v = vresult_1830;
+				if (t1832) p1833->v = vresult_1830;
 				t1817++;
 			}
 			L1813:;
@@ -42292,7 +42292,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1861 = vi_1843 < vdst_1674.len;
 				CHECK(t1861, 9);
 				p1862 = (s6 *)(vdst_1674.p + vi_1843);
-				if (OK) p1862->v = vresult_1853;
+				if (t1861) p1862->v = vresult_1853;
 				t1840++;
 			}
 			L1836:;
@@ -42321,7 +42321,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1883 = vi_1872 < vdst_1674.len;
 				CHECK(t1883, 9);
 				p1884 = (s6 *)(vdst_1674.p + vi_1872);
-				if (OK) p1884->v = vresult_1882;
+				if (t1883) p1884->v = vresult_1882;
 				t1869++;
 			}
 			L1865:;
@@ -43099,7 +43099,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t550 = vi_539 < vdst_504.len;
 				CHECK(t550, 9);
 				p551 = (s6 *)(vdst_504.p + vi_539);
-				if (OK) p551->v = vresult_549;
+				if (t550) p551->v = vresult_549;
 				t536++;
 			}
 			L532:;
@@ -43128,7 +43128,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t572 = vi_561 < vdst_504.len;
 				CHECK(t572, 9);
 				p573 = (s6 *)(vdst_504.p + vi_561);
-				if (OK) p573->v = vresult_571;
+				if (t572) p573->v = vresult_571;
 				t558++;
 			}
 			L554:;
@@ -43157,7 +43157,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t594 = vi_583 < vdst_504.len;
 				CHECK(t594, 9);
 				p595 = (s6 *)(vdst_504.p + vi_583);
-				if (OK) p595->v = vresult_593;
+				if (t594) p595->v = vresult_593;
 				t580++;
 			}
 			L576:;
@@ -43186,7 +43186,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t616 = vi_605 < vdst_504.len;
 				CHECK(t616, 9);
 				p617 = (s6 *)(vdst_504.p + vi_605);
-				if (OK) p617->v = vresult_615;
+				if (t616) p617->v = vresult_615;
 				t602++;
 			}
 			L598:;
@@ -43216,7 +43216,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t639 = vi_627 < vdst_504.len;
 				CHECK(t639, 9);
 				p640 = (s6 *)(vdst_504.p + vi_627);
-				if (OK) p640->v = vresult_637;
+				if (t639) p640->v = vresult_637;
 				t624++;
 			}
 			L620:;
@@ -43246,7 +43246,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t662 = vi_650 < vdst_504.len;
 				CHECK(t662, 9);
 				p663 = (s6 *)(vdst_504.p + vi_650);
-				if (OK) p663->v = vresult_660;
+				if (t662) p663->v = vresult_660;
 				t647++;
 			}
 			L643:;
@@ -43285,7 +43285,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t691 = vi_673 < vdst_504.len;
 				CHECK(t691, 9);
 				p692 = (s6 *)(vdst_504.p + vi_673);
-				if (OK) p692->v = vresult_683;
+				if (t691) p692->v = vresult_683;
 				t670++;
 			}
 			L666:;
@@ -43314,7 +43314,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t713 = vi_702 < vdst_504.len;
 				CHECK(t713, 9);
 				p714 = (s6 *)(vdst_504.p + vi_702);
-				if (OK) p714->v = vresult_712;
+				if (t713) p714->v = vresult_712;
 				t699++;
 			}
 			L695:;
@@ -44363,7 +44363,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1720 = vi_1709 < vdst_1674.len;
 				CHECK(t1720, 9);
 				p1721 = (s6 *)(vdst_1674.p + vi_1709);
-				if (OK) p1721->v = vresult_1719;
+				if (t1720) p1721->v = vresult_1719;
 				t1706++;
 			}
 			L1702:;
@@ -44392,7 +44392,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1742 = vi_1731 < vdst_1674.len;
 				CHECK(t1742, 9);
 				p1743 = (s6 *)(vdst_1674.p + vi_1731);
-				if (OK) p1743->v = vresult_1741;
+				if (t1742) p1743->v = vresult_1741;
 				t1728++;
 			}
 			L1724:;
@@ -44421,7 +44421,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1764 = vi_1753 < vdst_1674.len;
 				CHECK(t1764, 9);
 				p1765 = (s6 *)(vdst_1674.p + vi_1753);
-				if (OK) p1765->v = vresult_1763;
+				if (t1764) p1765->v = vresult_1763;
 				t1750++;
 			}
 			L1746:;
@@ -44450,7 +44450,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1786 = vi_1775 < vdst_1674.len;
 				CHECK(t1786, 9);
 				p1787 = (s6 *)(vdst_1674.p + vi_1775);
-				if (OK) p1787->v = vresult_1785;
+				if (t1786) p1787->v = vresult_1785;
 				t1772++;
 			}
 			L1768:;
@@ -44480,7 +44480,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1809 = vi_1797 < vdst_1674.len;
 				CHECK(t1809, 9);
 				p1810 = (s6 *)(vdst_1674.p + vi_1797);
-				if (OK) p1810->v = vresult_1807;
+				if (t1809) p1810->v = vresult_1807;
 				t1794++;
 			}
 			L1790:;
@@ -44510,7 +44510,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1832 = vi_1820 < vdst_1674.len;
 				CHECK(t1832, 9);
 				p1833 = (s6 *)(vdst_1674.p + vi_1820);
-				if (OK) p1833->v = vresult_1830;
+				if (t1832) p1833->v = vresult_1830;
 				t1817++;
 			}
 			L1813:;
@@ -44549,7 +44549,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1861 = vi_1843 < vdst_1674.len;
 				CHECK(t1861, 9);
 				p1862 = (s6 *)(vdst_1674.p + vi_1843);
-				if (OK) p1862->v = vresult_1853;
+				if (t1861) p1862->v = vresult_1853;
 				t1840++;
 			}
 			L1836:;
@@ -44578,7 +44578,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1883 = vi_1872 < vdst_1674.len;
 				CHECK(t1883, 9);
 				p1884 = (s6 *)(vdst_1674.p + vi_1872);
-				if (OK) p1884->v = vresult_1882;
+				if (t1883) p1884->v = vresult_1882;
 				t1869++;
 			}
 			L1865:;
@@ -45376,7 +45376,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t577 = vi_566 < vdst_531.len;
 				CHECK(t577, 9);
 				p578 = (s8 *)(vdst_531.p + vi_566);
-				if (OK) p578->v = vresult_576;
+				if (t577) p578->v = vresult_576;
 				t563++;
 			}
 			L559:;
@@ -45405,7 +45405,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t599 = vi_588 < vdst_531.len;
 				CHECK(t599, 9);
 				p600 = (s8 *)(vdst_531.p + vi_588);
-				if (OK) p600->v = vresult_598;
+				if (t599) p600->v = vresult_598;
 				t585++;
 			}
 			L581:;
@@ -45434,7 +45434,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t621 = vi_610 < vdst_531.len;
 				CHECK(t621, 9);
 				p622 = (s8 *)(vdst_531.p + vi_610);
-				if (OK) p622->v = vresult_620;
+				if (t621) p622->v = vresult_620;
 				t607++;
 			}
 			L603:;
@@ -45463,7 +45463,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t643 = vi_632 < vdst_531.len;
 				CHECK(t643, 9);
 				p644 = (s8 *)(vdst_531.p + vi_632);
-				if (OK) p644->v = vresult_642;
+				if (t643) p644->v = vresult_642;
 				t629++;
 			}
 			L625:;
@@ -45493,7 +45493,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t666 = vi_654 < vdst_531.len;
 				CHECK(t666, 9);
 				p667 = (s8 *)(vdst_531.p + vi_654);
-				if (OK) p667->v = vresult_664;
+				if (t666) p667->v = vresult_664;
 				t651++;
 			}
 			L647:;
@@ -45523,7 +45523,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t689 = vi_677 < vdst_531.len;
 				CHECK(t689, 9);
 				p690 = (s8 *)(vdst_531.p + vi_677);
-				if (OK) p690->v = vresult_687;
+				if (t689) p690->v = vresult_687;
 				t674++;
 			}
 			L670:;
@@ -45562,7 +45562,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t718 = vi_700 < vdst_531.len;
 				CHECK(t718, 9);
 				p719 = (s8 *)(vdst_531.p + vi_700);
-				if (OK) p719->v = vresult_710;
+				if (t718) p719->v = vresult_710;
 				t697++;
 			}
 			L693:;
@@ -45591,7 +45591,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t740 = vi_729 < vdst_531.len;
 				CHECK(t740, 9);
 				p741 = (s8 *)(vdst_531.p + vi_729);
-				if (OK) p741->v = vresult_739;
+				if (t740) p741->v = vresult_739;
 				t726++;
 			}
 			L722:;
@@ -46655,7 +46655,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1774 = vi_1763 < vdst_1728.len;
 				CHECK(t1774, 9);
 				p1775 = (s8 *)(vdst_1728.p + vi_1763);
-				if (OK) p1775->v = vresult_1773;
+				if (t1774) p1775->v = vresult_1773;
 				t1760++;
 			}
 			L1756:;
@@ -46684,7 +46684,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1796 = vi_1785 < vdst_1728.len;
 				CHECK(t1796, 9);
 				p1797 = (s8 *)(vdst_1728.p + vi_1785);
-				if (OK) p1797->v = vresult_1795;
+				if (t1796) p1797->v = vresult_1795;
 				t1782++;
 			}
 			L1778:;
@@ -46713,7 +46713,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1818 = vi_1807 < vdst_1728.len;
 				CHECK(t1818, 9);
 				p1819 = (s8 *)(vdst_1728.p + vi_1807);
-				if (OK) p1819->v = vresult_1817;
+				if (t1818) p1819->v = vresult_1817;
 				t1804++;
 			}
 			L1800:;
@@ -46742,7 +46742,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1840 = vi_1829 < vdst_1728.len;
 				CHECK(t1840, 9);
 				p1841 = (s8 *)(vdst_1728.p + vi_1829);
-				if (OK) p1841->v = vresult_1839;
+				if (t1840) p1841->v = vresult_1839;
 				t1826++;
 			}
 			L1822:;
@@ -46772,7 +46772,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1863 = vi_1851 < vdst_1728.len;
 				CHECK(t1863, 9);
 				p1864 = (s8 *)(vdst_1728.p + vi_1851);
-				if (OK) p1864->v = vresult_1861;
+				if (t1863) p1864->v = vresult_1861;
 				t1848++;
 			}
 			L1844:;
@@ -46802,7 +46802,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1886 = vi_1874 < vdst_1728.len;
 				CHECK(t1886, 9);
 				p1887 = (s8 *)(vdst_1728.p + vi_1874);
-				if (OK) p1887->v = vresult_1884;
+				if (t1886) p1887->v = vresult_1884;
 				t1871++;
 			}
 			L1867:;
@@ -46841,7 +46841,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1915 = vi_1897 < vdst_1728.len;
 				CHECK(t1915, 9);
 				p1916 = (s8 *)(vdst_1728.p + vi_1897);
-				if (OK) p1916->v = vresult_1907;
+				if (t1915) p1916->v = vresult_1907;
 				t1894++;
 			}
 			L1890:;
@@ -46870,7 +46870,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1937 = vi_1926 < vdst_1728.len;
 				CHECK(t1937, 9);
 				p1938 = (s8 *)(vdst_1728.p + vi_1926);
-				if (OK) p1938->v = vresult_1936;
+				if (t1937) p1938->v = vresult_1936;
 				t1923++;
 			}
 			L1919:;
@@ -47707,7 +47707,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t562 = vi_551 < vdst_516.len;
 				CHECK(t562, 9);
 				p563 = (s7 *)(vdst_516.p + vi_551);
-				if (OK) p563->v = vresult_561;
+				if (t562) p563->v = vresult_561;
 				t548++;
 			}
 			L544:;
@@ -47736,7 +47736,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t584 = vi_573 < vdst_516.len;
 				CHECK(t584, 9);
 				p585 = (s7 *)(vdst_516.p + vi_573);
-				if (OK) p585->v = vresult_583;
+				if (t584) p585->v = vresult_583;
 				t570++;
 			}
 			L566:;
@@ -47765,7 +47765,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t606 = vi_595 < vdst_516.len;
 				CHECK(t606, 9);
 				p607 = (s7 *)(vdst_516.p + vi_595);
-				if (OK) p607->v = vresult_605;
+				if (t606) p607->v = vresult_605;
 				t592++;
 			}
 			L588:;
@@ -47794,7 +47794,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t628 = vi_617 < vdst_516.len;
 				CHECK(t628, 9);
 				p629 = (s7 *)(vdst_516.p + vi_617);
-				if (OK) p629->v = vresult_627;
+				if (t628) p629->v = vresult_627;
 				t614++;
 			}
 			L610:;
@@ -47824,7 +47824,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t651 = vi_639 < vdst_516.len;
 				CHECK(t651, 9);
 				p652 = (s7 *)(vdst_516.p + vi_639);
-				if (OK) p652->v = vresult_649;
+				if (t651) p652->v = vresult_649;
 				t636++;
 			}
 			L632:;
@@ -47854,7 +47854,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t674 = vi_662 < vdst_516.len;
 				CHECK(t674, 9);
 				p675 = (s7 *)(vdst_516.p + vi_662);
-				if (OK) p675->v = vresult_672;
+				if (t674) p675->v = vresult_672;
 				t659++;
 			}
 			L655:;
@@ -47893,7 +47893,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t703 = vi_685 < vdst_516.len;
 				CHECK(t703, 9);
 				p704 = (s7 *)(vdst_516.p + vi_685);
-				if (OK) p704->v = vresult_695;
+				if (t703) p704->v = vresult_695;
 				t682++;
 			}
 			L678:;
@@ -47922,7 +47922,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t725 = vi_714 < vdst_516.len;
 				CHECK(t725, 9);
 				p726 = (s7 *)(vdst_516.p + vi_714);
-				if (OK) p726->v = vresult_724;
+				if (t725) p726->v = vresult_724;
 				t711++;
 			}
 			L707:;
@@ -48977,7 +48977,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1744 = vi_1733 < vdst_1698.len;
 				CHECK(t1744, 9);
 				p1745 = (s7 *)(vdst_1698.p + vi_1733);
-				if (OK) p1745->v = vresult_1743;
+				if (t1744) p1745->v = vresult_1743;
 				t1730++;
 			}
 			L1726:;
@@ -49006,7 +49006,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1766 = vi_1755 < vdst_1698.len;
 				CHECK(t1766, 9);
 				p1767 = (s7 *)(vdst_1698.p + vi_1755);
-				if (OK) p1767->v = vresult_1765;
+				if (t1766) p1767->v = vresult_1765;
 				t1752++;
 			}
 			L1748:;
@@ -49035,7 +49035,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1788 = vi_1777 < vdst_1698.len;
 				CHECK(t1788, 9);
 				p1789 = (s7 *)(vdst_1698.p + vi_1777);
-				if (OK) p1789->v = vresult_1787;
+				if (t1788) p1789->v = vresult_1787;
 				t1774++;
 			}
 			L1770:;
@@ -49064,7 +49064,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1810 = vi_1799 < vdst_1698.len;
 				CHECK(t1810, 9);
 				p1811 = (s7 *)(vdst_1698.p + vi_1799);
-				if (OK) p1811->v = vresult_1809;
+				if (t1810) p1811->v = vresult_1809;
 				t1796++;
 			}
 			L1792:;
@@ -49094,7 +49094,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1833 = vi_1821 < vdst_1698.len;
 				CHECK(t1833, 9);
 				p1834 = (s7 *)(vdst_1698.p + vi_1821);
-				if (OK) p1834->v = vresult_1831;
+				if (t1833) p1834->v = vresult_1831;
 				t1818++;
 			}
 			L1814:;
@@ -49124,7 +49124,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1856 = vi_1844 < vdst_1698.len;
 				CHECK(t1856, 9);
 				p1857 = (s7 *)(vdst_1698.p + vi_1844);
-				if (OK) p1857->v = vresult_1854;
+				if (t1856) p1857->v = vresult_1854;
 				t1841++;
 			}
 			L1837:;
@@ -49163,7 +49163,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1885 = vi_1867 < vdst_1698.len;
 				CHECK(t1885, 9);
 				p1886 = (s7 *)(vdst_1698.p + vi_1867);
-				if (OK) p1886->v = vresult_1877;
+				if (t1885) p1886->v = vresult_1877;
 				t1864++;
 			}
 			L1860:;
@@ -49192,7 +49192,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1907 = vi_1896 < vdst_1698.len;
 				CHECK(t1907, 9);
 				p1908 = (s7 *)(vdst_1698.p + vi_1896);
-				if (OK) p1908->v = vresult_1906;
+				if (t1907) p1908->v = vresult_1906;
 				t1893++;
 			}
 			L1889:;
@@ -58773,7 +58773,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1090 = vi_1079 < vdst_1044.len;
 				CHECK(t1090, 11);
 				p1091 = (s4 *)(vdst_1044.p + vi_1079);
-				if (OK) p1091->v = vresult_1089;
+				if (t1090) p1091->v = vresult_1089;
 				t1076++;
 			}
 			L1072:;
@@ -58802,7 +58802,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1112 = vi_1101 < vdst_1044.len;
 				CHECK(t1112, 11);
 				p1113 = (s4 *)(vdst_1044.p + vi_1101);
-				if (OK) p1113->v = vresult_1111;
+				if (t1112) p1113->v = vresult_1111;
 				t1098++;
 			}
 			L1094:;
@@ -58831,7 +58831,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1134 = vi_1123 < vdst_1044.len;
 				CHECK(t1134, 11);
 				p1135 = (s4 *)(vdst_1044.p + vi_1123);
-				if (OK) p1135->v = vresult_1133;
+				if (t1134) p1135->v = vresult_1133;
 				t1120++;
 			}
 			L1116:;
@@ -58860,7 +58860,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1156 = vi_1145 < vdst_1044.len;
 				CHECK(t1156, 11);
 				p1157 = (s4 *)(vdst_1044.p + vi_1145);
-				if (OK) p1157->v = vresult_1155;
+				if (t1156) p1157->v = vresult_1155;
 				t1142++;
 			}
 			L1138:;
@@ -58890,7 +58890,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1179 = vi_1167 < vdst_1044.len;
 				CHECK(t1179, 11);
 				p1180 = (s4 *)(vdst_1044.p + vi_1167);
-				if (OK) p1180->v = vresult_1177;
+				if (t1179) p1180->v = vresult_1177;
 				t1164++;
 			}
 			L1160:;
@@ -58920,7 +58920,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1202 = vi_1190 < vdst_1044.len;
 				CHECK(t1202, 11);
 				p1203 = (s4 *)(vdst_1044.p + vi_1190);
-				if (OK) p1203->v = vresult_1200;
+				if (t1202) p1203->v = vresult_1200;
 				t1187++;
 			}
 			L1183:;
@@ -58959,7 +58959,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1231 = vi_1213 < vdst_1044.len;
 				CHECK(t1231, 11);
 				p1232 = (s4 *)(vdst_1044.p + vi_1213);
-				if (OK) p1232->v = vresult_1223;
+				if (t1231) p1232->v = vresult_1223;
 				t1210++;
 			}
 			L1206:;
@@ -58988,7 +58988,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1253 = vi_1242 < vdst_1044.len;
 				CHECK(t1253, 11);
 				p1254 = (s4 *)(vdst_1044.p + vi_1242);
-				if (OK) p1254->v = vresult_1252;
+				if (t1253) p1254->v = vresult_1252;
 				t1239++;
 			}
 			L1235:;
@@ -59160,7 +59160,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1401 = vi_1390 < vdst_1355.len;
 				CHECK(t1401, 11);
 				p1402 = (s4 *)(vdst_1355.p + vi_1390);
-				if (OK) p1402->v = vresult_1400;
+				if (t1401) p1402->v = vresult_1400;
 				t1387++;
 			}
 			L1383:;
@@ -59189,7 +59189,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1423 = vi_1412 < vdst_1355.len;
 				CHECK(t1423, 11);
 				p1424 = (s4 *)(vdst_1355.p + vi_1412);
-				if (OK) p1424->v = vresult_1422;
+				if (t1423) p1424->v = vresult_1422;
 				t1409++;
 			}
 			L1405:;
@@ -59218,7 +59218,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1445 = vi_1434 < vdst_1355.len;
 				CHECK(t1445, 11);
 				p1446 = (s4 *)(vdst_1355.p + vi_1434);
-				if (OK) p1446->v = vresult_1444;
+				if (t1445) p1446->v = vresult_1444;
 				t1431++;
 			}
 			L1427:;
@@ -59247,7 +59247,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1467 = vi_1456 < vdst_1355.len;
 				CHECK(t1467, 11);
 				p1468 = (s4 *)(vdst_1355.p + vi_1456);
-				if (OK) p1468->v = vresult_1466;
+				if (t1467) p1468->v = vresult_1466;
 				t1453++;
 			}
 			L1449:;
@@ -59277,7 +59277,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1490 = vi_1478 < vdst_1355.len;
 				CHECK(t1490, 11);
 				p1491 = (s4 *)(vdst_1355.p + vi_1478);
-				if (OK) p1491->v = vresult_1488;
+				if (t1490) p1491->v = vresult_1488;
 				t1475++;
 			}
 			L1471:;
@@ -59307,7 +59307,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1513 = vi_1501 < vdst_1355.len;
 				CHECK(t1513, 11);
 				p1514 = (s4 *)(vdst_1355.p + vi_1501);
-				if (OK) p1514->v = vresult_1511;
+				if (t1513) p1514->v = vresult_1511;
 				t1498++;
 			}
 			L1494:;
@@ -59346,7 +59346,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1542 = vi_1524 < vdst_1355.len;
 				CHECK(t1542, 11);
 				p1543 = (s4 *)(vdst_1355.p + vi_1524);
-				if (OK) p1543->v = vresult_1534;
+				if (t1542) p1543->v = vresult_1534;
 				t1521++;
 			}
 			L1517:;
@@ -59375,7 +59375,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1564 = vi_1553 < vdst_1355.len;
 				CHECK(t1564, 11);
 				p1565 = (s4 *)(vdst_1355.p + vi_1553);
-				if (OK) p1565->v = vresult_1563;
+				if (t1564) p1565->v = vresult_1563;
 				t1550++;
 			}
 			L1546:;
@@ -60674,7 +60674,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1090 = vi_1079 < vdst_1044.len;
 				CHECK(t1090, 11);
 				p1091 = (s4 *)(vdst_1044.p + vi_1079);
-				if (OK) p1091->v = vresult_1089;
+				if (t1090) p1091->v = vresult_1089;
 				t1076++;
 			}
 			L1072:;
@@ -60703,7 +60703,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1112 = vi_1101 < vdst_1044.len;
 				CHECK(t1112, 11);
 				p1113 = (s4 *)(vdst_1044.p + vi_1101);
-				if (OK) p1113->v = vresult_1111;
+				if (t1112) p1113->v = vresult_1111;
 				t1098++;
 			}
 			L1094:;
@@ -60732,7 +60732,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1134 = vi_1123 < vdst_1044.len;
 				CHECK(t1134, 11);
 				p1135 = (s4 *)(vdst_1044.p + vi_1123);
-				if (OK) p1135->v = vresult_1133;
+				if (t1134) p1135->v = vresult_1133;
 				t1120++;
 			}
 			L1116:;
@@ -60761,7 +60761,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1156 = vi_1145 < vdst_1044.len;
 				CHECK(t1156, 11);
 				p1157 = (s4 *)(vdst_1044.p + vi_1145);
-				if (OK) p1157->v = vresult_1155;
+				if (t1156) p1157->v = vresult_1155;
 				t1142++;
 			}
 			L1138:;
@@ -60791,7 +60791,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1179 = vi_1167 < vdst_1044.len;
 				CHECK(t1179, 11);
 				p1180 = (s4 *)(vdst_1044.p + vi_1167);
-				if (OK) p1180->v = vresult_1177;
+				if (t1179) p1180->v = vresult_1177;
 				t1164++;
 			}
 			L1160:;
@@ -60821,7 +60821,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1202 = vi_1190 < vdst_1044.len;
 				CHECK(t1202, 11);
 				p1203 = (s4 *)(vdst_1044.p + vi_1190);
-				if (OK) p1203->v = vresult_1200;
+				if (t1202) p1203->v = vresult_1200;
 				t1187++;
 			}
 			L1183:;
@@ -60860,7 +60860,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1231 = vi_1213 < vdst_1044.len;
 				CHECK(t1231, 11);
 				p1232 = (s4 *)(vdst_1044.p + vi_1213);
-				if (OK) p1232->v = vresult_1223;
+				if (t1231) p1232->v = vresult_1223;
 				t1210++;
 			}
 			L1206:;
@@ -60889,7 +60889,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1253 = vi_1242 < vdst_1044.len;
 				CHECK(t1253, 11);
 				p1254 = (s4 *)(vdst_1044.p + vi_1242);
-				if (OK) p1254->v = vresult_1252;
+				if (t1253) p1254->v = vresult_1252;
 				t1239++;
 			}
 			L1235:;
@@ -61061,7 +61061,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1401 = vi_1390 < vdst_1355.len;
 				CHECK(t1401, 11);
 				p1402 = (s4 *)(vdst_1355.p + vi_1390);
-				if (OK) p1402->v = vresult_1400;
+				if (t1401) p1402->v = vresult_1400;
 				t1387++;
 			}
 			L1383:;
@@ -61090,7 +61090,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1423 = vi_1412 < vdst_1355.len;
 				CHECK(t1423, 11);
 				p1424 = (s4 *)(vdst_1355.p + vi_1412);
-				if (OK) p1424->v = vresult_1422;
+				if (t1423) p1424->v = vresult_1422;
 				t1409++;
 			}
 			L1405:;
@@ -61119,7 +61119,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1445 = vi_1434 < vdst_1355.len;
 				CHECK(t1445, 11);
 				p1446 = (s4 *)(vdst_1355.p + vi_1434);
-				if (OK) p1446->v = vresult_1444;
+				if (t1445) p1446->v = vresult_1444;
 				t1431++;
 			}
 			L1427:;
@@ -61148,7 +61148,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1467 = vi_1456 < vdst_1355.len;
 				CHECK(t1467, 11);
 				p1468 = (s4 *)(vdst_1355.p + vi_1456);
-				if (OK) p1468->v = vresult_1466;
+				if (t1467) p1468->v = vresult_1466;
 				t1453++;
 			}
 			L1449:;
@@ -61178,7 +61178,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1490 = vi_1478 < vdst_1355.len;
 				CHECK(t1490, 11);
 				p1491 = (s4 *)(vdst_1355.p + vi_1478);
-				if (OK) p1491->v = vresult_1488;
+				if (t1490) p1491->v = vresult_1488;
 				t1475++;
 			}
 			L1471:;
@@ -61208,7 +61208,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1513 = vi_1501 < vdst_1355.len;
 				CHECK(t1513, 11);
 				p1514 = (s4 *)(vdst_1355.p + vi_1501);
-				if (OK) p1514->v = vresult_1511;
+				if (t1513) p1514->v = vresult_1511;
 				t1498++;
 			}
 			L1494:;
@@ -61247,7 +61247,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1542 = vi_1524 < vdst_1355.len;
 				CHECK(t1542, 11);
 				p1543 = (s4 *)(vdst_1355.p + vi_1524);
-				if (OK) p1543->v = vresult_1534;
+				if (t1542) p1543->v = vresult_1534;
 				t1521++;
 			}
 			L1517:;
@@ -61276,7 +61276,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1564 = vi_1553 < vdst_1355.len;
 				CHECK(t1564, 11);
 				p1565 = (s4 *)(vdst_1355.p + vi_1553);
-				if (OK) p1565->v = vresult_1563;
+				if (t1564) p1565->v = vresult_1563;
 				t1550++;
 			}
 			L1546:;
@@ -62595,7 +62595,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1117 = vi_1106 < vdst_1071.len;
 				CHECK(t1117, 11);
 				p1118 = (s9 *)(vdst_1071.p + vi_1106);
-				if (OK) p1118->v = vresult_1116;
+				if (t1117) p1118->v = vresult_1116;
 				t1103++;
 			}
 			L1099:;
@@ -62624,7 +62624,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1139 = vi_1128 < vdst_1071.len;
 				CHECK(t1139, 11);
 				p1140 = (s9 *)(vdst_1071.p + vi_1128);
-				if (OK) p1140->v = vresult_1138;
+				if (t1139) p1140->v = vresult_1138;
 				t1125++;
 			}
 			L1121:;
@@ -62653,7 +62653,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1161 = vi_1150 < vdst_1071.len;
 				CHECK(t1161, 11);
 				p1162 = (s9 *)(vdst_1071.p + vi_1150);
-				if (OK) p1162->v = vresult_1160;
+				if (t1161) p1162->v = vresult_1160;
 				t1147++;
 			}
 			L1143:;
@@ -62682,7 +62682,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1183 = vi_1172 < vdst_1071.len;
 				CHECK(t1183, 11);
 				p1184 = (s9 *)(vdst_1071.p + vi_1172);
-				if (OK) p1184->v = vresult_1182;
+				if (t1183) p1184->v = vresult_1182;
 				t1169++;
 			}
 			L1165:;
@@ -62712,7 +62712,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1206 = vi_1194 < vdst_1071.len;
 				CHECK(t1206, 11);
 				p1207 = (s9 *)(vdst_1071.p + vi_1194);
-				if (OK) p1207->v = vresult_1204;
+				if (t1206) p1207->v = vresult_1204;
 				t1191++;
 			}
 			L1187:;
@@ -62742,7 +62742,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1229 = vi_1217 < vdst_1071.len;
 				CHECK(t1229, 11);
 				p1230 = (s9 *)(vdst_1071.p + vi_1217);
-				if (OK) p1230->v = vresult_1227;
+				if (t1229) p1230->v = vresult_1227;
 				t1214++;
 			}
 			L1210:;
@@ -62781,7 +62781,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1258 = vi_1240 < vdst_1071.len;
 				CHECK(t1258, 11);
 				p1259 = (s9 *)(vdst_1071.p + vi_1240);
-				if (OK) p1259->v = vresult_1250;
+				if (t1258) p1259->v = vresult_1250;
 				t1237++;
 			}
 			L1233:;
@@ -62810,7 +62810,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1280 = vi_1269 < vdst_1071.len;
 				CHECK(t1280, 11);
 				p1281 = (s9 *)(vdst_1071.p + vi_1269);
-				if (OK) p1281->v = vresult_1279;
+				if (t1280) p1281->v = vresult_1279;
 				t1266++;
 			}
 			L1262:;
@@ -62987,7 +62987,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1437 = vi_1426 < vdst_1391.len;
 				CHECK(t1437, 11);
 				p1438 = (s9 *)(vdst_1391.p + vi_1426);
-				if (OK) p1438->v = vresult_1436;
+				if (t1437) p1438->v = vresult_1436;
 				t1423++;
 			}
 			L1419:;
@@ -63016,7 +63016,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1459 = vi_1448 < vdst_1391.len;
 				CHECK(t1459, 11);
 				p1460 = (s9 *)(vdst_1391.p + vi_1448);
-				if (OK) p1460->v = vresult_1458;
+				if (t1459) p1460->v = vresult_1458;
 				t1445++;
 			}
 			L1441:;
@@ -63045,7 +63045,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1481 = vi_1470 < vdst_1391.len;
 				CHECK(t1481, 11);
 				p1482 = (s9 *)(vdst_1391.p + vi_1470);
-				if (OK) p1482->v = vresult_1480;
+				if (t1481) p1482->v = vresult_1480;
 				t1467++;
 			}
 			L1463:;
@@ -63074,7 +63074,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1503 = vi_1492 < vdst_1391.len;
 				CHECK(t1503, 11);
 				p1504 = (s9 *)(vdst_1391.p + vi_1492);
-				if (OK) p1504->v = vresult_1502;
+				if (t1503) p1504->v = vresult_1502;
 				t1489++;
 			}
 			L1485:;
@@ -63104,7 +63104,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1526 = vi_1514 < vdst_1391.len;
 				CHECK(t1526, 11);
 				p1527 = (s9 *)(vdst_1391.p + vi_1514);
-				if (OK) p1527->v = vresult_1524;
+				if (t1526) p1527->v = vresult_1524;
 				t1511++;
 			}
 			L1507:;
@@ -63134,7 +63134,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1549 = vi_1537 < vdst_1391.len;
 				CHECK(t1549, 11);
 				p1550 = (s9 *)(vdst_1391.p + vi_1537);
-				if (OK) p1550->v = vresult_1547;
+				if (t1549) p1550->v = vresult_1547;
 				t1534++;
 			}
 			L1530:;
@@ -63173,7 +63173,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1578 = vi_1560 < vdst_1391.len;
 				CHECK(t1578, 11);
 				p1579 = (s9 *)(vdst_1391.p + vi_1560);
-				if (OK) p1579->v = vresult_1570;
+				if (t1578) p1579->v = vresult_1570;
 				t1557++;
 			}
 			L1553:;
@@ -63202,7 +63202,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1600 = vi_1589 < vdst_1391.len;
 				CHECK(t1600, 11);
 				p1601 = (s9 *)(vdst_1391.p + vi_1589);
-				if (OK) p1601->v = vresult_1599;
+				if (t1600) p1601->v = vresult_1599;
 				t1586++;
 			}
 			L1582:;
@@ -64560,7 +64560,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1102 = vi_1091 < vdst_1056.len;
 				CHECK(t1102, 11);
 				p1103 = (s8 *)(vdst_1056.p + vi_1091);
-				if (OK) p1103->v = vresult_1101;
+				if (t1102) p1103->v = vresult_1101;
 				t1088++;
 			}
 			L1084:;
@@ -64589,7 +64589,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1124 = vi_1113 < vdst_1056.len;
 				CHECK(t1124, 11);
 				p1125 = (s8 *)(vdst_1056.p + vi_1113);
-				if (OK) p1125->v = vresult_1123;
+				if (t1124) p1125->v = vresult_1123;
 				t1110++;
 			}
 			L1106:;
@@ -64618,7 +64618,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1146 = vi_1135 < vdst_1056.len;
 				CHECK(t1146, 11);
 				p1147 = (s8 *)(vdst_1056.p + vi_1135);
-				if (OK) p1147->v = vresult_1145;
+				if (t1146) p1147->v = vresult_1145;
 				t1132++;
 			}
 			L1128:;
@@ -64647,7 +64647,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1168 = vi_1157 < vdst_1056.len;
 				CHECK(t1168, 11);
 				p1169 = (s8 *)(vdst_1056.p + vi_1157);
-				if (OK) p1169->v = vresult_1167;
+				if (t1168) p1169->v = vresult_1167;
 				t1154++;
 			}
 			L1150:;
@@ -64677,7 +64677,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1191 = vi_1179 < vdst_1056.len;
 				CHECK(t1191, 11);
 				p1192 = (s8 *)(vdst_1056.p + vi_1179);
-				if (OK) p1192->v = vresult_1189;
+				if (t1191) p1192->v = vresult_1189;
 				t1176++;
 			}
 			L1172:;
@@ -64707,7 +64707,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1214 = vi_1202 < vdst_1056.len;
 				CHECK(t1214, 11);
 				p1215 = (s8 *)(vdst_1056.p + vi_1202);
-				if (OK) p1215->v = vresult_1212;
+				if (t1214) p1215->v = vresult_1212;
 				t1199++;
 			}
 			L1195:;
@@ -64746,7 +64746,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1243 = vi_1225 < vdst_1056.len;
 				CHECK(t1243, 11);
 				p1244 = (s8 *)(vdst_1056.p + vi_1225);
-				if (OK) p1244->v = vresult_1235;
+				if (t1243) p1244->v = vresult_1235;
 				t1222++;
 			}
 			L1218:;
@@ -64775,7 +64775,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1265 = vi_1254 < vdst_1056.len;
 				CHECK(t1265, 11);
 				p1266 = (s8 *)(vdst_1056.p + vi_1254);
-				if (OK) p1266->v = vresult_1264;
+				if (t1265) p1266->v = vresult_1264;
 				t1251++;
 			}
 			L1247:;
@@ -64949,7 +64949,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1417 = vi_1406 < vdst_1371.len;
 				CHECK(t1417, 11);
 				p1418 = (s8 *)(vdst_1371.p + vi_1406);
-				if (OK) p1418->v = vresult_1416;
+				if (t1417) p1418->v = vresult_1416;
 				t1403++;
 			}
 			L1399:;
@@ -64978,7 +64978,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1439 = vi_1428 < vdst_1371.len;
 				CHECK(t1439, 11);
 				p1440 = (s8 *)(vdst_1371.p + vi_1428);
-				if (OK) p1440->v = vresult_1438;
+				if (t1439) p1440->v = vresult_1438;
 				t1425++;
 			}
 			L1421:;
@@ -65007,7 +65007,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1461 = vi_1450 < vdst_1371.len;
 				CHECK(t1461, 11);
 				p1462 = (s8 *)(vdst_1371.p + vi_1450);
-				if (OK) p1462->v = vresult_1460;
+				if (t1461) p1462->v = vresult_1460;
 				t1447++;
 			}
 			L1443:;
@@ -65036,7 +65036,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1483 = vi_1472 < vdst_1371.len;
 				CHECK(t1483, 11);
 				p1484 = (s8 *)(vdst_1371.p + vi_1472);
-				if (OK) p1484->v = vresult_1482;
+				if (t1483) p1484->v = vresult_1482;
 				t1469++;
 			}
 			L1465:;
@@ -65066,7 +65066,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1506 = vi_1494 < vdst_1371.len;
 				CHECK(t1506, 11);
 				p1507 = (s8 *)(vdst_1371.p + vi_1494);
-				if (OK) p1507->v = vresult_1504;
+				if (t1506) p1507->v = vresult_1504;
 				t1491++;
 			}
 			L1487:;
@@ -65096,7 +65096,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1529 = vi_1517 < vdst_1371.len;
 				CHECK(t1529, 11);
 				p1530 = (s8 *)(vdst_1371.p + vi_1517);
-				if (OK) p1530->v = vresult_1527;
+				if (t1529) p1530->v = vresult_1527;
 				t1514++;
 			}
 			L1510:;
@@ -65135,7 +65135,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1558 = vi_1540 < vdst_1371.len;
 				CHECK(t1558, 11);
 				p1559 = (s8 *)(vdst_1371.p + vi_1540);
-				if (OK) p1559->v = vresult_1550;
+				if (t1558) p1559->v = vresult_1550;
 				t1537++;
 			}
 			L1533:;
@@ -65164,7 +65164,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 				t1580 = vi_1569 < vdst_1371.len;
 				CHECK(t1580, 11);
 				p1581 = (s8 *)(vdst_1371.p + vi_1569);
-				if (OK) p1581->v = vresult_1579;
+				if (t1580) p1581->v = vresult_1579;
 				t1566++;
 			}
 			L1562:;
@@ -79351,8 +79351,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p385 = (s5 *)(vb_333.p);
 			t386 = vresult_369;
 			t387 = vresult_381;
-			if (OK) p384->v = t386;
-			if (OK) p385->v = t387;
+			if (1) p384->v = t386;
+			if (1) p385->v = t387;
 			L319:;
 			t314++;
 		}
@@ -79435,8 +79435,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p465 = (s5 *)(vb_413.p);
 			t466 = vresult_449;
 			t467 = vresult_461;
-			if (OK) p464->v = t466;
-			if (OK) p465->v = t467;
+			if (1) p464->v = t466;
+			if (1) p465->v = t467;
 			L399:;
 			t394++;
 		}
@@ -79512,8 +79512,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p535 = (s5 *)(vb_483.p);
 		t536 = vresult_519;
 		t537 = vresult_531;
-		if (OK) p534->v = t536;
-		if (OK) p535->v = t537;
+		if (1) p534->v = t536;
+		if (1) p535->v = t537;
 		p538 = (s4 *)(vh_307.p);
 		t539 = 1 ? (u32)vc_471 : 0;
 		t541.p = &p538->v.e[t539]; t541.len = t541.cap = 1;
@@ -79581,8 +79581,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p600 = (s5 *)(vb_548.p);
 		t601 = vresult_584;
 		t602 = vresult_596;
-		if (OK) p599->v = t601;
-		if (OK) p600->v = t602;
+		if (1) p599->v = t601;
+		if (1) p600->v = t602;
 		t603 = vh_307;
 		vh_605 = t603;
 		vdistance_606 = U64(4);
@@ -79661,8 +79661,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p680 = (s5 *)(vb_628.p);
 			t681 = vresult_664;
 			t682 = vresult_676;
-			if (OK) p679->v = t681;
-			if (OK) p680->v = t682;
+			if (1) p679->v = t681;
+			if (1) p680->v = t682;
 			L614:;
 			t609++;
 		}
@@ -79738,8 +79738,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p750 = (s5 *)(vb_698.p);
 		t751 = vresult_734;
 		t752 = vresult_746;
-		if (OK) p749->v = t751;
-		if (OK) p750->v = t752;
+		if (1) p749->v = t751;
+		if (1) p750->v = t752;
 		p753 = (s4 *)(vh_307.p);
 		t754 = 1 ? (u32)vc_686 : 0;
 		t756.p = &p753->v.e[t754]; t756.len = t756.cap = 1;
@@ -79807,8 +79807,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p815 = (s5 *)(vb_763.p);
 		t816 = vresult_799;
 		t817 = vresult_811;
-		if (OK) p814->v = t816;
-		if (OK) p815->v = t817;
+		if (1) p814->v = t816;
+		if (1) p815->v = t817;
 		va_819 = U64(1);
 		vb_820 = U64(2);
 		vc_821 = U64(5);
@@ -79880,8 +79880,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p885 = (s5 *)(vb_833.p);
 		t886 = vresult_869;
 		t887 = vresult_881;
-		if (OK) p884->v = t886;
-		if (OK) p885->v = t887;
+		if (1) p884->v = t886;
+		if (1) p885->v = t887;
 		p888 = (s4 *)(vh_307.p);
 		t889 = 1 ? (u32)vc_821 : 0;
 		t891.p = &p888->v.e[t889]; t891.len = t891.cap = 1;
@@ -79949,8 +79949,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p950 = (s5 *)(vb_898.p);
 		t951 = vresult_934;
 		t952 = vresult_946;
-		if (OK) p949->v = t951;
-		if (OK) p950->v = t952;
+		if (1) p949->v = t951;
+		if (1) p950->v = t952;
 		p953 = (s4 *)(vh_307.p);
 		t954.p = &p953->v.e[U64(3)]; t954.len = t954.cap = 1;
 		p955 = (s4 *)(vh_307.p);
@@ -80016,8 +80016,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1011 = (s5 *)(vb_959.p);
 		t1012 = vresult_995;
 		t1013 = vresult_1007;
-		if (OK) p1010->v = t1012;
-		if (OK) p1011->v = t1013;
+		if (1) p1010->v = t1012;
+		if (1) p1011->v = t1013;
 		t1015.p = &vbest_50; t1015.len = t1015.cap = 1;
 		t1016 = t1015;
 		t1017.p = &vdealt_54; t1017.len = t1017.cap = 1;
@@ -80095,8 +80095,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1090 = (s5 *)(vb_1038.p);
 			t1091 = vresult_1074;
 			t1092 = vresult_1086;
-			if (OK) p1089->v = t1091;
-			if (OK) p1090->v = t1092;
+			if (1) p1089->v = t1091;
+			if (1) p1090->v = t1092;
 			t1023++;
 		}
 		L1022:;
@@ -80180,8 +80180,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1173 = (s5 *)(vb_1121.p);
 			t1174 = vresult_1157;
 			t1175 = vresult_1169;
-			if (OK) p1172->v = t1174;
-			if (OK) p1173->v = t1175;
+			if (1) p1172->v = t1174;
+			if (1) p1173->v = t1175;
 			L1107:;
 			t1102++;
 		}
@@ -80264,8 +80264,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1253 = (s5 *)(vb_1201.p);
 			t1254 = vresult_1237;
 			t1255 = vresult_1249;
-			if (OK) p1252->v = t1254;
-			if (OK) p1253->v = t1255;
+			if (1) p1252->v = t1254;
+			if (1) p1253->v = t1255;
 			L1187:;
 			t1182++;
 		}
@@ -80348,8 +80348,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1333 = (s5 *)(vb_1281.p);
 			t1334 = vresult_1317;
 			t1335 = vresult_1329;
-			if (OK) p1332->v = t1334;
-			if (OK) p1333->v = t1335;
+			if (1) p1332->v = t1334;
+			if (1) p1333->v = t1335;
 			L1267:;
 			t1262++;
 		}
@@ -80436,8 +80436,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1418 = (s5 *)(vb_1366.p);
 			t1419 = vresult_1402;
 			t1420 = vresult_1414;
-			if (OK) p1417->v = t1419;
-			if (OK) p1418->v = t1420;
+			if (1) p1417->v = t1419;
+			if (1) p1418->v = t1420;
 			L1352:;
 			t1347++;
 		}
@@ -80520,8 +80520,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1498 = (s5 *)(vb_1446.p);
 			t1499 = vresult_1482;
 			t1500 = vresult_1494;
-			if (OK) p1497->v = t1499;
-			if (OK) p1498->v = t1500;
+			if (1) p1497->v = t1499;
+			if (1) p1498->v = t1500;
 			L1432:;
 			t1427++;
 		}
@@ -80604,8 +80604,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1578 = (s5 *)(vb_1526.p);
 			t1579 = vresult_1562;
 			t1580 = vresult_1574;
-			if (OK) p1577->v = t1579;
-			if (OK) p1578->v = t1580;
+			if (1) p1577->v = t1579;
+			if (1) p1578->v = t1580;
 			L1512:;
 			t1507++;
 		}
@@ -80687,8 +80687,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1656 = (s5 *)(vb_1604.p);
 			t1657 = vresult_1640;
 			t1658 = vresult_1652;
-			if (OK) p1655->v = t1657;
-			if (OK) p1656->v = t1658;
+			if (1) p1655->v = t1657;
+			if (1) p1656->v = t1658;
 			t1589++;
 		}
 		L1588:;
@@ -80772,8 +80772,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1739 = (s5 *)(vb_1687.p);
 			t1740 = vresult_1723;
 			t1741 = vresult_1735;
-			if (OK) p1738->v = t1740;
-			if (OK) p1739->v = t1741;
+			if (1) p1738->v = t1740;
+			if (1) p1739->v = t1741;
 			L1673:;
 			t1668++;
 		}
@@ -80856,8 +80856,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1819 = (s5 *)(vb_1767.p);
 			t1820 = vresult_1803;
 			t1821 = vresult_1815;
-			if (OK) p1818->v = t1820;
-			if (OK) p1819->v = t1821;
+			if (1) p1818->v = t1820;
+			if (1) p1819->v = t1821;
 			L1753:;
 			t1748++;
 		}
@@ -80940,8 +80940,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1899 = (s5 *)(vb_1847.p);
 			t1900 = vresult_1883;
 			t1901 = vresult_1895;
-			if (OK) p1898->v = t1900;
-			if (OK) p1899->v = t1901;
+			if (1) p1898->v = t1900;
+			if (1) p1899->v = t1901;
 			L1833:;
 			t1828++;
 		}
@@ -81514,8 +81514,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p385 = (s5 *)(vb_333.p);
 			t386 = vresult_369;
 			t387 = vresult_381;
-			if (OK) p384->v = t386;
-			if (OK) p385->v = t387;
+			if (1) p384->v = t386;
+			if (1) p385->v = t387;
 			L319:;
 			t314++;
 		}
@@ -81598,8 +81598,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p465 = (s5 *)(vb_413.p);
 			t466 = vresult_449;
 			t467 = vresult_461;
-			if (OK) p464->v = t466;
-			if (OK) p465->v = t467;
+			if (1) p464->v = t466;
+			if (1) p465->v = t467;
 			L399:;
 			t394++;
 		}
@@ -81675,8 +81675,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p535 = (s5 *)(vb_483.p);
 		t536 = vresult_519;
 		t537 = vresult_531;
-		if (OK) p534->v = t536;
-		if (OK) p535->v = t537;
+		if (1) p534->v = t536;
+		if (1) p535->v = t537;
 		p538 = (s4 *)(vh_307.p);
 		t539 = 1 ? (u32)vc_471 : 0;
 		t541.p = &p538->v.e[t539]; t541.len = t541.cap = 1;
@@ -81744,8 +81744,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p600 = (s5 *)(vb_548.p);
 		t601 = vresult_584;
 		t602 = vresult_596;
-		if (OK) p599->v = t601;
-		if (OK) p600->v = t602;
+		if (1) p599->v = t601;
+		if (1) p600->v = t602;
 		t603 = vh_307;
 		vh_605 = t603;
 		vdistance_606 = U64(4);
@@ -81824,8 +81824,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p680 = (s5 *)(vb_628.p);
 			t681 = vresult_664;
 			t682 = vresult_676;
-			if (OK) p679->v = t681;
-			if (OK) p680->v = t682;
+			if (1) p679->v = t681;
+			if (1) p680->v = t682;
 			L614:;
 			t609++;
 		}
@@ -81901,8 +81901,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p750 = (s5 *)(vb_698.p);
 		t751 = vresult_734;
 		t752 = vresult_746;
-		if (OK) p749->v = t751;
-		if (OK) p750->v = t752;
+		if (1) p749->v = t751;
+		if (1) p750->v = t752;
 		p753 = (s4 *)(vh_307.p);
 		t754 = 1 ? (u32)vc_686 : 0;
 		t756.p = &p753->v.e[t754]; t756.len = t756.cap = 1;
@@ -81970,8 +81970,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p815 = (s5 *)(vb_763.p);
 		t816 = vresult_799;
 		t817 = vresult_811;
-		if (OK) p814->v = t816;
-		if (OK) p815->v = t817;
+		if (1) p814->v = t816;
+		if (1) p815->v = t817;
 		va_819 = U64(1);
 		vb_820 = U64(2);
 		vc_821 = U64(5);
@@ -82043,8 +82043,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p885 = (s5 *)(vb_833.p);
 		t886 = vresult_869;
 		t887 = vresult_881;
-		if (OK) p884->v = t886;
-		if (OK) p885->v = t887;
+		if (1) p884->v = t886;
+		if (1) p885->v = t887;
 		p888 = (s4 *)(vh_307.p);
 		t889 = 1 ? (u32)vc_821 : 0;
 		t891.p = &p888->v.e[t889]; t891.len = t891.cap = 1;
@@ -82112,8 +82112,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p950 = (s5 *)(vb_898.p);
 		t951 = vresult_934;
 		t952 = vresult_946;
-		if (OK) p949->v = t951;
-		if (OK) p950->v = t952;
+		if (1) p949->v = t951;
+		if (1) p950->v = t952;
 		p953 = (s4 *)(vh_307.p);
 		t954.p = &p953->v.e[U64(3)]; t954.len = t954.cap = 1;
 		p955 = (s4 *)(vh_307.p);
@@ -82179,8 +82179,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1011 = (s5 *)(vb_959.p);
 		t1012 = vresult_995;
 		t1013 = vresult_1007;
-		if (OK) p1010->v = t1012;
-		if (OK) p1011->v = t1013;
+		if (1) p1010->v = t1012;
+		if (1) p1011->v = t1013;
 		t1015.p = &vbest_50; t1015.len = t1015.cap = 1;
 		t1016 = t1015;
 		t1017.p = &vdealt_54; t1017.len = t1017.cap = 1;
@@ -82258,8 +82258,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1090 = (s5 *)(vb_1038.p);
 			t1091 = vresult_1074;
 			t1092 = vresult_1086;
-			if (OK) p1089->v = t1091;
-			if (OK) p1090->v = t1092;
+			if (1) p1089->v = t1091;
+			if (1) p1090->v = t1092;
 			t1023++;
 		}
 		L1022:;
@@ -82343,8 +82343,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1173 = (s5 *)(vb_1121.p);
 			t1174 = vresult_1157;
 			t1175 = vresult_1169;
-			if (OK) p1172->v = t1174;
-			if (OK) p1173->v = t1175;
+			if (1) p1172->v = t1174;
+			if (1) p1173->v = t1175;
 			L1107:;
 			t1102++;
 		}
@@ -82427,8 +82427,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1253 = (s5 *)(vb_1201.p);
 			t1254 = vresult_1237;
 			t1255 = vresult_1249;
-			if (OK) p1252->v = t1254;
-			if (OK) p1253->v = t1255;
+			if (1) p1252->v = t1254;
+			if (1) p1253->v = t1255;
 			L1187:;
 			t1182++;
 		}
@@ -82511,8 +82511,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1333 = (s5 *)(vb_1281.p);
 			t1334 = vresult_1317;
 			t1335 = vresult_1329;
-			if (OK) p1332->v = t1334;
-			if (OK) p1333->v = t1335;
+			if (1) p1332->v = t1334;
+			if (1) p1333->v = t1335;
 			L1267:;
 			t1262++;
 		}
@@ -82599,8 +82599,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1418 = (s5 *)(vb_1366.p);
 			t1419 = vresult_1402;
 			t1420 = vresult_1414;
-			if (OK) p1417->v = t1419;
-			if (OK) p1418->v = t1420;
+			if (1) p1417->v = t1419;
+			if (1) p1418->v = t1420;
 			L1352:;
 			t1347++;
 		}
@@ -82683,8 +82683,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1498 = (s5 *)(vb_1446.p);
 			t1499 = vresult_1482;
 			t1500 = vresult_1494;
-			if (OK) p1497->v = t1499;
-			if (OK) p1498->v = t1500;
+			if (1) p1497->v = t1499;
+			if (1) p1498->v = t1500;
 			L1432:;
 			t1427++;
 		}
@@ -82767,8 +82767,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1578 = (s5 *)(vb_1526.p);
 			t1579 = vresult_1562;
 			t1580 = vresult_1574;
-			if (OK) p1577->v = t1579;
-			if (OK) p1578->v = t1580;
+			if (1) p1577->v = t1579;
+			if (1) p1578->v = t1580;
 			L1512:;
 			t1507++;
 		}
@@ -82850,8 +82850,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1656 = (s5 *)(vb_1604.p);
 			t1657 = vresult_1640;
 			t1658 = vresult_1652;
-			if (OK) p1655->v = t1657;
-			if (OK) p1656->v = t1658;
+			if (1) p1655->v = t1657;
+			if (1) p1656->v = t1658;
 			t1589++;
 		}
 		L1588:;
@@ -82935,8 +82935,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1739 = (s5 *)(vb_1687.p);
 			t1740 = vresult_1723;
 			t1741 = vresult_1735;
-			if (OK) p1738->v = t1740;
-			if (OK) p1739->v = t1741;
+			if (1) p1738->v = t1740;
+			if (1) p1739->v = t1741;
 			L1673:;
 			t1668++;
 		}
@@ -83019,8 +83019,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1819 = (s5 *)(vb_1767.p);
 			t1820 = vresult_1803;
 			t1821 = vresult_1815;
-			if (OK) p1818->v = t1820;
-			if (OK) p1819->v = t1821;
+			if (1) p1818->v = t1820;
+			if (1) p1819->v = t1821;
 			L1753:;
 			t1748++;
 		}
@@ -83103,8 +83103,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1899 = (s5 *)(vb_1847.p);
 			t1900 = vresult_1883;
 			t1901 = vresult_1895;
-			if (OK) p1898->v = t1900;
-			if (OK) p1899->v = t1901;
+			if (1) p1898->v = t1900;
+			if (1) p1899->v = t1901;
 			L1833:;
 			t1828++;
 		}
@@ -83686,8 +83686,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p402 = (s6 *)(vb_348.p);
 			t403 = vresult_386;
 			t404 = vresult_398;
-			if (OK) p401->v = t403;
-			if (OK) p402->v = t404;
+			if (1) p401->v = t403;
+			if (1) p402->v = t404;
 			L334:;
 			t329++;
 		}
@@ -83770,8 +83770,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p484 = (s6 *)(vb_430.p);
 			t485 = vresult_468;
 			t486 = vresult_480;
-			if (OK) p483->v = t485;
-			if (OK) p484->v = t486;
+			if (1) p483->v = t485;
+			if (1) p484->v = t486;
 			L416:;
 			t411++;
 		}
@@ -83847,8 +83847,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p556 = (s6 *)(vb_502.p);
 		t557 = vresult_540;
 		t558 = vresult_552;
-		if (OK) p555->v = t557;
-		if (OK) p556->v = t558;
+		if (1) p555->v = t557;
+		if (1) p556->v = t558;
 		p559 = (s5 *)(vh_322.p);
 		t560 = 1 ? (u32)vc_490 : 0;
 		t562.p = &p559->v.e[t560]; t562.len = t562.cap = 1;
@@ -83916,8 +83916,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p623 = (s6 *)(vb_569.p);
 		t624 = vresult_607;
 		t625 = vresult_619;
-		if (OK) p622->v = t624;
-		if (OK) p623->v = t625;
+		if (1) p622->v = t624;
+		if (1) p623->v = t625;
 		t626 = vh_322;
 		vh_628 = t626;
 		vdistance_629 = U64(4);
@@ -83996,8 +83996,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p705 = (s6 *)(vb_651.p);
 			t706 = vresult_689;
 			t707 = vresult_701;
-			if (OK) p704->v = t706;
-			if (OK) p705->v = t707;
+			if (1) p704->v = t706;
+			if (1) p705->v = t707;
 			L637:;
 			t632++;
 		}
@@ -84073,8 +84073,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p777 = (s6 *)(vb_723.p);
 		t778 = vresult_761;
 		t779 = vresult_773;
-		if (OK) p776->v = t778;
-		if (OK) p777->v = t779;
+		if (1) p776->v = t778;
+		if (1) p777->v = t779;
 		p780 = (s5 *)(vh_322.p);
 		t781 = 1 ? (u32)vc_711 : 0;
 		t783.p = &p780->v.e[t781]; t783.len = t783.cap = 1;
@@ -84142,8 +84142,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p844 = (s6 *)(vb_790.p);
 		t845 = vresult_828;
 		t846 = vresult_840;
-		if (OK) p843->v = t845;
-		if (OK) p844->v = t846;
+		if (1) p843->v = t845;
+		if (1) p844->v = t846;
 		va_848 = U64(1);
 		vb_849 = U64(2);
 		vc_850 = U64(5);
@@ -84215,8 +84215,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p916 = (s6 *)(vb_862.p);
 		t917 = vresult_900;
 		t918 = vresult_912;
-		if (OK) p915->v = t917;
-		if (OK) p916->v = t918;
+		if (1) p915->v = t917;
+		if (1) p916->v = t918;
 		p919 = (s5 *)(vh_322.p);
 		t920 = 1 ? (u32)vc_850 : 0;
 		t922.p = &p919->v.e[t920]; t922.len = t922.cap = 1;
@@ -84284,8 +84284,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p983 = (s6 *)(vb_929.p);
 		t984 = vresult_967;
 		t985 = vresult_979;
-		if (OK) p982->v = t984;
-		if (OK) p983->v = t985;
+		if (1) p982->v = t984;
+		if (1) p983->v = t985;
 		p986 = (s5 *)(vh_322.p);
 		t987.p = &p986->v.e[U64(3)]; t987.len = t987.cap = 1;
 		p988 = (s5 *)(vh_322.p);
@@ -84351,8 +84351,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1046 = (s6 *)(vb_992.p);
 		t1047 = vresult_1030;
 		t1048 = vresult_1042;
-		if (OK) p1045->v = t1047;
-		if (OK) p1046->v = t1048;
+		if (1) p1045->v = t1047;
+		if (1) p1046->v = t1048;
 		t1050.p = &vbest_52; t1050.len = t1050.cap = 1;
 		t1051 = t1050;
 		t1052.p = &vdealt_56; t1052.len = t1052.cap = 1;
@@ -84430,8 +84430,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1127 = (s6 *)(vb_1073.p);
 			t1128 = vresult_1111;
 			t1129 = vresult_1123;
-			if (OK) p1126->v = t1128;
-			if (OK) p1127->v = t1129;
+			if (1) p1126->v = t1128;
+			if (1) p1127->v = t1129;
 			t1058++;
 		}
 		L1057:;
@@ -84515,8 +84515,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1212 = (s6 *)(vb_1158.p);
 			t1213 = vresult_1196;
 			t1214 = vresult_1208;
-			if (OK) p1211->v = t1213;
-			if (OK) p1212->v = t1214;
+			if (1) p1211->v = t1213;
+			if (1) p1212->v = t1214;
 			L1144:;
 			t1139++;
 		}
@@ -84599,8 +84599,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1294 = (s6 *)(vb_1240.p);
 			t1295 = vresult_1278;
 			t1296 = vresult_1290;
-			if (OK) p1293->v = t1295;
-			if (OK) p1294->v = t1296;
+			if (1) p1293->v = t1295;
+			if (1) p1294->v = t1296;
 			L1226:;
 			t1221++;
 		}
@@ -84683,8 +84683,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1376 = (s6 *)(vb_1322.p);
 			t1377 = vresult_1360;
 			t1378 = vresult_1372;
-			if (OK) p1375->v = t1377;
-			if (OK) p1376->v = t1378;
+			if (1) p1375->v = t1377;
+			if (1) p1376->v = t1378;
 			L1308:;
 			t1303++;
 		}
@@ -84771,8 +84771,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1463 = (s6 *)(vb_1409.p);
 			t1464 = vresult_1447;
 			t1465 = vresult_1459;
-			if (OK) p1462->v = t1464;
-			if (OK) p1463->v = t1465;
+			if (1) p1462->v = t1464;
+			if (1) p1463->v = t1465;
 			L1395:;
 			t1390++;
 		}
@@ -84855,8 +84855,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1545 = (s6 *)(vb_1491.p);
 			t1546 = vresult_1529;
 			t1547 = vresult_1541;
-			if (OK) p1544->v = t1546;
-			if (OK) p1545->v = t1547;
+			if (1) p1544->v = t1546;
+			if (1) p1545->v = t1547;
 			L1477:;
 			t1472++;
 		}
@@ -84939,8 +84939,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1627 = (s6 *)(vb_1573.p);
 			t1628 = vresult_1611;
 			t1629 = vresult_1623;
-			if (OK) p1626->v = t1628;
-			if (OK) p1627->v = t1629;
+			if (1) p1626->v = t1628;
+			if (1) p1627->v = t1629;
 			L1559:;
 			t1554++;
 		}
@@ -85022,8 +85022,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1707 = (s6 *)(vb_1653.p);
 			t1708 = vresult_1691;
 			t1709 = vresult_1703;
-			if (OK) p1706->v = t1708;
-			if (OK) p1707->v = t1709;
+			if (1) p1706->v = t1708;
+			if (1) p1707->v = t1709;
 			t1638++;
 		}
 		L1637:;
@@ -85107,8 +85107,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1792 = (s6 *)(vb_1738.p);
 			t1793 = vresult_1776;
 			t1794 = vresult_1788;
-			if (OK) p1791->v = t1793;
-			if (OK) p1792->v = t1794;
+			if (1) p1791->v = t1793;
+			if (1) p1792->v = t1794;
 			L1724:;
 			t1719++;
 		}
@@ -85191,8 +85191,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1874 = (s6 *)(vb_1820.p);
 			t1875 = vresult_1858;
 			t1876 = vresult_1870;
-			if (OK) p1873->v = t1875;
-			if (OK) p1874->v = t1876;
+			if (1) p1873->v = t1875;
+			if (1) p1874->v = t1876;
 			L1806:;
 			t1801++;
 		}
@@ -85275,8 +85275,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1956 = (s6 *)(vb_1902.p);
 			t1957 = vresult_1940;
 			t1958 = vresult_1952;
-			if (OK) p1955->v = t1957;
-			if (OK) p1956->v = t1958;
+			if (1) p1955->v = t1957;
+			if (1) p1956->v = t1958;
 			L1888:;
 			t1883++;
 		}
@@ -85854,8 +85854,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p389 = (s5 *)(vb_337.p);
 			t390 = vresult_373;
 			t391 = vresult_385;
-			if (OK) p388->v = t390;
-			if (OK) p389->v = t391;
+			if (1) p388->v = t390;
+			if (1) p389->v = t391;
 			L323:;
 			t318++;
 		}
@@ -85938,8 +85938,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p469 = (s5 *)(vb_417.p);
 			t470 = vresult_453;
 			t471 = vresult_465;
-			if (OK) p468->v = t470;
-			if (OK) p469->v = t471;
+			if (1) p468->v = t470;
+			if (1) p469->v = t471;
 			L403:;
 			t398++;
 		}
@@ -86015,8 +86015,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p539 = (s5 *)(vb_487.p);
 		t540 = vresult_523;
 		t541 = vresult_535;
-		if (OK) p538->v = t540;
-		if (OK) p539->v = t541;
+		if (1) p538->v = t540;
+		if (1) p539->v = t541;
 		p542 = (s4 *)(vh_311.p);
 		t543 = 1 ? (u32)vc_475 : 0;
 		t545.p = &p542->v.e[t543]; t545.len = t545.cap = 1;
@@ -86084,8 +86084,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p604 = (s5 *)(vb_552.p);
 		t605 = vresult_588;
 		t606 = vresult_600;
-		if (OK) p603->v = t605;
-		if (OK) p604->v = t606;
+		if (1) p603->v = t605;
+		if (1) p604->v = t606;
 		t607 = vh_311;
 		vh_609 = t607;
 		vdistance_610 = U64(4);
@@ -86164,8 +86164,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p684 = (s5 *)(vb_632.p);
 			t685 = vresult_668;
 			t686 = vresult_680;
-			if (OK) p683->v = t685;
-			if (OK) p684->v = t686;
+			if (1) p683->v = t685;
+			if (1) p684->v = t686;
 			L618:;
 			t613++;
 		}
@@ -86241,8 +86241,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p754 = (s5 *)(vb_702.p);
 		t755 = vresult_738;
 		t756 = vresult_750;
-		if (OK) p753->v = t755;
-		if (OK) p754->v = t756;
+		if (1) p753->v = t755;
+		if (1) p754->v = t756;
 		p757 = (s4 *)(vh_311.p);
 		t758 = 1 ? (u32)vc_690 : 0;
 		t760.p = &p757->v.e[t758]; t760.len = t760.cap = 1;
@@ -86310,8 +86310,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p819 = (s5 *)(vb_767.p);
 		t820 = vresult_803;
 		t821 = vresult_815;
-		if (OK) p818->v = t820;
-		if (OK) p819->v = t821;
+		if (1) p818->v = t820;
+		if (1) p819->v = t821;
 		va_823 = U64(1);
 		vb_824 = U64(2);
 		vc_825 = U64(5);
@@ -86383,8 +86383,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p889 = (s5 *)(vb_837.p);
 		t890 = vresult_873;
 		t891 = vresult_885;
-		if (OK) p888->v = t890;
-		if (OK) p889->v = t891;
+		if (1) p888->v = t890;
+		if (1) p889->v = t891;
 		p892 = (s4 *)(vh_311.p);
 		t893 = 1 ? (u32)vc_825 : 0;
 		t895.p = &p892->v.e[t893]; t895.len = t895.cap = 1;
@@ -86452,8 +86452,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p954 = (s5 *)(vb_902.p);
 		t955 = vresult_938;
 		t956 = vresult_950;
-		if (OK) p953->v = t955;
-		if (OK) p954->v = t956;
+		if (1) p953->v = t955;
+		if (1) p954->v = t956;
 		p957 = (s4 *)(vh_311.p);
 		t958.p = &p957->v.e[U64(3)]; t958.len = t958.cap = 1;
 		p959 = (s4 *)(vh_311.p);
@@ -86519,8 +86519,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1015 = (s5 *)(vb_963.p);
 		t1016 = vresult_999;
 		t1017 = vresult_1011;
-		if (OK) p1014->v = t1016;
-		if (OK) p1015->v = t1017;
+		if (1) p1014->v = t1016;
+		if (1) p1015->v = t1017;
 		t1019.p = &vbest_50; t1019.len = t1019.cap = 1;
 		t1020 = t1019;
 		t1021.p = &vdealt_54; t1021.len = t1021.cap = 1;
@@ -86598,8 +86598,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1094 = (s5 *)(vb_1042.p);
 			t1095 = vresult_1078;
 			t1096 = vresult_1090;
-			if (OK) p1093->v = t1095;
-			if (OK) p1094->v = t1096;
+			if (1) p1093->v = t1095;
+			if (1) p1094->v = t1096;
 			t1027++;
 		}
 		L1026:;
@@ -86683,8 +86683,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1177 = (s5 *)(vb_1125.p);
 			t1178 = vresult_1161;
 			t1179 = vresult_1173;
-			if (OK) p1176->v = t1178;
-			if (OK) p1177->v = t1179;
+			if (1) p1176->v = t1178;
+			if (1) p1177->v = t1179;
 			L1111:;
 			t1106++;
 		}
@@ -86767,8 +86767,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1257 = (s5 *)(vb_1205.p);
 			t1258 = vresult_1241;
 			t1259 = vresult_1253;
-			if (OK) p1256->v = t1258;
-			if (OK) p1257->v = t1259;
+			if (1) p1256->v = t1258;
+			if (1) p1257->v = t1259;
 			L1191:;
 			t1186++;
 		}
@@ -86851,8 +86851,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1337 = (s5 *)(vb_1285.p);
 			t1338 = vresult_1321;
 			t1339 = vresult_1333;
-			if (OK) p1336->v = t1338;
-			if (OK) p1337->v = t1339;
+			if (1) p1336->v = t1338;
+			if (1) p1337->v = t1339;
 			L1271:;
 			t1266++;
 		}
@@ -86939,8 +86939,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1422 = (s5 *)(vb_1370.p);
 			t1423 = vresult_1406;
 			t1424 = vresult_1418;
-			if (OK) p1421->v = t1423;
-			if (OK) p1422->v = t1424;
+			if (1) p1421->v = t1423;
+			if (1) p1422->v = t1424;
 			L1356:;
 			t1351++;
 		}
@@ -87023,8 +87023,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1502 = (s5 *)(vb_1450.p);
 			t1503 = vresult_1486;
 			t1504 = vresult_1498;
-			if (OK) p1501->v = t1503;
-			if (OK) p1502->v = t1504;
+			if (1) p1501->v = t1503;
+			if (1) p1502->v = t1504;
 			L1436:;
 			t1431++;
 		}
@@ -87107,8 +87107,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1582 = (s5 *)(vb_1530.p);
 			t1583 = vresult_1566;
 			t1584 = vresult_1578;
-			if (OK) p1581->v = t1583;
-			if (OK) p1582->v = t1584;
+			if (1) p1581->v = t1583;
+			if (1) p1582->v = t1584;
 			L1516:;
 			t1511++;
 		}
@@ -87190,8 +87190,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1660 = (s5 *)(vb_1608.p);
 			t1661 = vresult_1644;
 			t1662 = vresult_1656;
-			if (OK) p1659->v = t1661;
-			if (OK) p1660->v = t1662;
+			if (1) p1659->v = t1661;
+			if (1) p1660->v = t1662;
 			t1593++;
 		}
 		L1592:;
@@ -87275,8 +87275,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1743 = (s5 *)(vb_1691.p);
 			t1744 = vresult_1727;
 			t1745 = vresult_1739;
-			if (OK) p1742->v = t1744;
-			if (OK) p1743->v = t1745;
+			if (1) p1742->v = t1744;
+			if (1) p1743->v = t1745;
 			L1677:;
 			t1672++;
 		}
@@ -87359,8 +87359,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1823 = (s5 *)(vb_1771.p);
 			t1824 = vresult_1807;
 			t1825 = vresult_1819;
-			if (OK) p1822->v = t1824;
-			if (OK) p1823->v = t1825;
+			if (1) p1822->v = t1824;
+			if (1) p1823->v = t1825;
 			L1757:;
 			t1752++;
 		}
@@ -87443,8 +87443,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1903 = (s5 *)(vb_1851.p);
 			t1904 = vresult_1887;
 			t1905 = vresult_1899;
-			if (OK) p1902->v = t1904;
-			if (OK) p1903->v = t1905;
+			if (1) p1902->v = t1904;
+			if (1) p1903->v = t1905;
 			L1837:;
 			t1832++;
 		}
@@ -88019,8 +88019,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p396 = (s5 *)(vb_344.p);
 			t397 = vresult_380;
 			t398 = vresult_392;
-			if (OK) p395->v = t397;
-			if (OK) p396->v = t398;
+			if (1) p395->v = t397;
+			if (1) p396->v = t398;
 			L330:;
 			t325++;
 		}
@@ -88103,8 +88103,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p476 = (s5 *)(vb_424.p);
 			t477 = vresult_460;
 			t478 = vresult_472;
-			if (OK) p475->v = t477;
-			if (OK) p476->v = t478;
+			if (1) p475->v = t477;
+			if (1) p476->v = t478;
 			L410:;
 			t405++;
 		}
@@ -88180,8 +88180,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p546 = (s5 *)(vb_494.p);
 		t547 = vresult_530;
 		t548 = vresult_542;
-		if (OK) p545->v = t547;
-		if (OK) p546->v = t548;
+		if (1) p545->v = t547;
+		if (1) p546->v = t548;
 		p549 = (s4 *)(vh_318.p);
 		t550 = 1 ? (u32)vc_482 : 0;
 		t552.p = &p549->v.e[t550]; t552.len = t552.cap = 1;
@@ -88249,8 +88249,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p611 = (s5 *)(vb_559.p);
 		t612 = vresult_595;
 		t613 = vresult_607;
-		if (OK) p610->v = t612;
-		if (OK) p611->v = t613;
+		if (1) p610->v = t612;
+		if (1) p611->v = t613;
 		t614 = vh_318;
 		vh_616 = t614;
 		vdistance_617 = U64(4);
@@ -88329,8 +88329,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p691 = (s5 *)(vb_639.p);
 			t692 = vresult_675;
 			t693 = vresult_687;
-			if (OK) p690->v = t692;
-			if (OK) p691->v = t693;
+			if (1) p690->v = t692;
+			if (1) p691->v = t693;
 			L625:;
 			t620++;
 		}
@@ -88406,8 +88406,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p761 = (s5 *)(vb_709.p);
 		t762 = vresult_745;
 		t763 = vresult_757;
-		if (OK) p760->v = t762;
-		if (OK) p761->v = t763;
+		if (1) p760->v = t762;
+		if (1) p761->v = t763;
 		p764 = (s4 *)(vh_318.p);
 		t765 = 1 ? (u32)vc_697 : 0;
 		t767.p = &p764->v.e[t765]; t767.len = t767.cap = 1;
@@ -88475,8 +88475,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p826 = (s5 *)(vb_774.p);
 		t827 = vresult_810;
 		t828 = vresult_822;
-		if (OK) p825->v = t827;
-		if (OK) p826->v = t828;
+		if (1) p825->v = t827;
+		if (1) p826->v = t828;
 		va_830 = U64(1);
 		vb_831 = U64(2);
 		vc_832 = U64(5);
@@ -88548,8 +88548,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p896 = (s5 *)(vb_844.p);
 		t897 = vresult_880;
 		t898 = vresult_892;
-		if (OK) p895->v = t897;
-		if (OK) p896->v = t898;
+		if (1) p895->v = t897;
+		if (1) p896->v = t898;
 		p899 = (s4 *)(vh_318.p);
 		t900 = 1 ? (u32)vc_832 : 0;
 		t902.p = &p899->v.e[t900]; t902.len = t902.cap = 1;
@@ -88617,8 +88617,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p961 = (s5 *)(vb_909.p);
 		t962 = vresult_945;
 		t963 = vresult_957;
-		if (OK) p960->v = t962;
-		if (OK) p961->v = t963;
+		if (1) p960->v = t962;
+		if (1) p961->v = t963;
 		p964 = (s4 *)(vh_318.p);
 		t965.p = &p964->v.e[U64(3)]; t965.len = t965.cap = 1;
 		p966 = (s4 *)(vh_318.p);
@@ -88684,8 +88684,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1022 = (s5 *)(vb_970.p);
 		t1023 = vresult_1006;
 		t1024 = vresult_1018;
-		if (OK) p1021->v = t1023;
-		if (OK) p1022->v = t1024;
+		if (1) p1021->v = t1023;
+		if (1) p1022->v = t1024;
 		t1026.p = &vbest_50; t1026.len = t1026.cap = 1;
 		t1027 = t1026;
 		t1028.p = &vdealt_54; t1028.len = t1028.cap = 1;
@@ -88763,8 +88763,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1101 = (s5 *)(vb_1049.p);
 			t1102 = vresult_1085;
 			t1103 = vresult_1097;
-			if (OK) p1100->v = t1102;
-			if (OK) p1101->v = t1103;
+			if (1) p1100->v = t1102;
+			if (1) p1101->v = t1103;
 			t1034++;
 		}
 		L1033:;
@@ -88848,8 +88848,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1184 = (s5 *)(vb_1132.p);
 			t1185 = vresult_1168;
 			t1186 = vresult_1180;
-			if (OK) p1183->v = t1185;
-			if (OK) p1184->v = t1186;
+			if (1) p1183->v = t1185;
+			if (1) p1184->v = t1186;
 			L1118:;
 			t1113++;
 		}
@@ -88932,8 +88932,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1264 = (s5 *)(vb_1212.p);
 			t1265 = vresult_1248;
 			t1266 = vresult_1260;
-			if (OK) p1263->v = t1265;
-			if (OK) p1264->v = t1266;
+			if (1) p1263->v = t1265;
+			if (1) p1264->v = t1266;
 			L1198:;
 			t1193++;
 		}
@@ -89016,8 +89016,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1344 = (s5 *)(vb_1292.p);
 			t1345 = vresult_1328;
 			t1346 = vresult_1340;
-			if (OK) p1343->v = t1345;
-			if (OK) p1344->v = t1346;
+			if (1) p1343->v = t1345;
+			if (1) p1344->v = t1346;
 			L1278:;
 			t1273++;
 		}
@@ -89104,8 +89104,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1429 = (s5 *)(vb_1377.p);
 			t1430 = vresult_1413;
 			t1431 = vresult_1425;
-			if (OK) p1428->v = t1430;
-			if (OK) p1429->v = t1431;
+			if (1) p1428->v = t1430;
+			if (1) p1429->v = t1431;
 			L1363:;
 			t1358++;
 		}
@@ -89188,8 +89188,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1509 = (s5 *)(vb_1457.p);
 			t1510 = vresult_1493;
 			t1511 = vresult_1505;
-			if (OK) p1508->v = t1510;
-			if (OK) p1509->v = t1511;
+			if (1) p1508->v = t1510;
+			if (1) p1509->v = t1511;
 			L1443:;
 			t1438++;
 		}
@@ -89272,8 +89272,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1589 = (s5 *)(vb_1537.p);
 			t1590 = vresult_1573;
 			t1591 = vresult_1585;
-			if (OK) p1588->v = t1590;
-			if (OK) p1589->v = t1591;
+			if (1) p1588->v = t1590;
+			if (1) p1589->v = t1591;
 			L1523:;
 			t1518++;
 		}
@@ -89355,8 +89355,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1667 = (s5 *)(vb_1615.p);
 			t1668 = vresult_1651;
 			t1669 = vresult_1663;
-			if (OK) p1666->v = t1668;
-			if (OK) p1667->v = t1669;
+			if (1) p1666->v = t1668;
+			if (1) p1667->v = t1669;
 			t1600++;
 		}
 		L1599:;
@@ -89440,8 +89440,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1750 = (s5 *)(vb_1698.p);
 			t1751 = vresult_1734;
 			t1752 = vresult_1746;
-			if (OK) p1749->v = t1751;
-			if (OK) p1750->v = t1752;
+			if (1) p1749->v = t1751;
+			if (1) p1750->v = t1752;
 			L1684:;
 			t1679++;
 		}
@@ -89524,8 +89524,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1830 = (s5 *)(vb_1778.p);
 			t1831 = vresult_1814;
 			t1832 = vresult_1826;
-			if (OK) p1829->v = t1831;
-			if (OK) p1830->v = t1832;
+			if (1) p1829->v = t1831;
+			if (1) p1830->v = t1832;
 			L1764:;
 			t1759++;
 		}
@@ -89608,8 +89608,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1910 = (s5 *)(vb_1858.p);
 			t1911 = vresult_1894;
 			t1912 = vresult_1906;
-			if (OK) p1909->v = t1911;
-			if (OK) p1910->v = t1912;
+			if (1) p1909->v = t1911;
+			if (1) p1910->v = t1912;
 			L1844:;
 			t1839++;
 		}
@@ -90178,8 +90178,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p396 = (s5 *)(vb_344.p);
 			t397 = vresult_380;
 			t398 = vresult_392;
-			if (OK) p395->v = t397;
-			if (OK) p396->v = t398;
+			if (1) p395->v = t397;
+			if (1) p396->v = t398;
 			L330:;
 			t325++;
 		}
@@ -90262,8 +90262,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p476 = (s5 *)(vb_424.p);
 			t477 = vresult_460;
 			t478 = vresult_472;
-			if (OK) p475->v = t477;
-			if (OK) p476->v = t478;
+			if (1) p475->v = t477;
+			if (1) p476->v = t478;
 			L410:;
 			t405++;
 		}
@@ -90339,8 +90339,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p546 = (s5 *)(vb_494.p);
 		t547 = vresult_530;
 		t548 = vresult_542;
-		if (OK) p545->v = t547;
-		if (OK) p546->v = t548;
+		if (1) p545->v = t547;
+		if (1) p546->v = t548;
 		p549 = (s4 *)(vh_318.p);
 		t550 = 1 ? (u32)vc_482 : 0;
 		t552.p = &p549->v.e[t550]; t552.len = t552.cap = 1;
@@ -90408,8 +90408,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p611 = (s5 *)(vb_559.p);
 		t612 = vresult_595;
 		t613 = vresult_607;
-		if (OK) p610->v = t612;
-		if (OK) p611->v = t613;
+		if (1) p610->v = t612;
+		if (1) p611->v = t613;
 		t614 = vh_318;
 		vh_616 = t614;
 		vdistance_617 = U64(4);
@@ -90488,8 +90488,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p691 = (s5 *)(vb_639.p);
 			t692 = vresult_675;
 			t693 = vresult_687;
-			if (OK) p690->v = t692;
-			if (OK) p691->v = t693;
+			if (1) p690->v = t692;
+			if (1) p691->v = t693;
 			L625:;
 			t620++;
 		}
@@ -90565,8 +90565,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p761 = (s5 *)(vb_709.p);
 		t762 = vresult_745;
 		t763 = vresult_757;
-		if (OK) p760->v = t762;
-		if (OK) p761->v = t763;
+		if (1) p760->v = t762;
+		if (1) p761->v = t763;
 		p764 = (s4 *)(vh_318.p);
 		t765 = 1 ? (u32)vc_697 : 0;
 		t767.p = &p764->v.e[t765]; t767.len = t767.cap = 1;
@@ -90634,8 +90634,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p826 = (s5 *)(vb_774.p);
 		t827 = vresult_810;
 		t828 = vresult_822;
-		if (OK) p825->v = t827;
-		if (OK) p826->v = t828;
+		if (1) p825->v = t827;
+		if (1) p826->v = t828;
 		va_830 = U64(1);
 		vb_831 = U64(2);
 		vc_832 = U64(5);
@@ -90707,8 +90707,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p896 = (s5 *)(vb_844.p);
 		t897 = vresult_880;
 		t898 = vresult_892;
-		if (OK) p895->v = t897;
-		if (OK) p896->v = t898;
+		if (1) p895->v = t897;
+		if (1) p896->v = t898;
 		p899 = (s4 *)(vh_318.p);
 		t900 = 1 ? (u32)vc_832 : 0;
 		t902.p = &p899->v.e[t900]; t902.len = t902.cap = 1;
@@ -90776,8 +90776,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p961 = (s5 *)(vb_909.p);
 		t962 = vresult_945;
 		t963 = vresult_957;
-		if (OK) p960->v = t962;
-		if (OK) p961->v = t963;
+		if (1) p960->v = t962;
+		if (1) p961->v = t963;
 		p964 = (s4 *)(vh_318.p);
 		t965.p = &p964->v.e[U64(3)]; t965.len = t965.cap = 1;
 		p966 = (s4 *)(vh_318.p);
@@ -90843,8 +90843,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1022 = (s5 *)(vb_970.p);
 		t1023 = vresult_1006;
 		t1024 = vresult_1018;
-		if (OK) p1021->v = t1023;
-		if (OK) p1022->v = t1024;
+		if (1) p1021->v = t1023;
+		if (1) p1022->v = t1024;
 		t1026.p = &vbest_50; t1026.len = t1026.cap = 1;
 		t1027 = t1026;
 		t1028.p = &vdealt_54; t1028.len = t1028.cap = 1;
@@ -90922,8 +90922,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1101 = (s5 *)(vb_1049.p);
 			t1102 = vresult_1085;
 			t1103 = vresult_1097;
-			if (OK) p1100->v = t1102;
-			if (OK) p1101->v = t1103;
+			if (1) p1100->v = t1102;
+			if (1) p1101->v = t1103;
 			t1034++;
 		}
 		L1033:;
@@ -91007,8 +91007,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1184 = (s5 *)(vb_1132.p);
 			t1185 = vresult_1168;
 			t1186 = vresult_1180;
-			if (OK) p1183->v = t1185;
-			if (OK) p1184->v = t1186;
+			if (1) p1183->v = t1185;
+			if (1) p1184->v = t1186;
 			L1118:;
 			t1113++;
 		}
@@ -91091,8 +91091,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1264 = (s5 *)(vb_1212.p);
 			t1265 = vresult_1248;
 			t1266 = vresult_1260;
-			if (OK) p1263->v = t1265;
-			if (OK) p1264->v = t1266;
+			if (1) p1263->v = t1265;
+			if (1) p1264->v = t1266;
 			L1198:;
 			t1193++;
 		}
@@ -91175,8 +91175,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1344 = (s5 *)(vb_1292.p);
 			t1345 = vresult_1328;
 			t1346 = vresult_1340;
-			if (OK) p1343->v = t1345;
-			if (OK) p1344->v = t1346;
+			if (1) p1343->v = t1345;
+			if (1) p1344->v = t1346;
 			L1278:;
 			t1273++;
 		}
@@ -91263,8 +91263,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1429 = (s5 *)(vb_1377.p);
 			t1430 = vresult_1413;
 			t1431 = vresult_1425;
-			if (OK) p1428->v = t1430;
-			if (OK) p1429->v = t1431;
+			if (1) p1428->v = t1430;
+			if (1) p1429->v = t1431;
 			L1363:;
 			t1358++;
 		}
@@ -91347,8 +91347,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1509 = (s5 *)(vb_1457.p);
 			t1510 = vresult_1493;
 			t1511 = vresult_1505;
-			if (OK) p1508->v = t1510;
-			if (OK) p1509->v = t1511;
+			if (1) p1508->v = t1510;
+			if (1) p1509->v = t1511;
 			L1443:;
 			t1438++;
 		}
@@ -91431,8 +91431,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1589 = (s5 *)(vb_1537.p);
 			t1590 = vresult_1573;
 			t1591 = vresult_1585;
-			if (OK) p1588->v = t1590;
-			if (OK) p1589->v = t1591;
+			if (1) p1588->v = t1590;
+			if (1) p1589->v = t1591;
 			L1523:;
 			t1518++;
 		}
@@ -91514,8 +91514,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1667 = (s5 *)(vb_1615.p);
 			t1668 = vresult_1651;
 			t1669 = vresult_1663;
-			if (OK) p1666->v = t1668;
-			if (OK) p1667->v = t1669;
+			if (1) p1666->v = t1668;
+			if (1) p1667->v = t1669;
 			t1600++;
 		}
 		L1599:;
@@ -91599,8 +91599,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1750 = (s5 *)(vb_1698.p);
 			t1751 = vresult_1734;
 			t1752 = vresult_1746;
-			if (OK) p1749->v = t1751;
-			if (OK) p1750->v = t1752;
+			if (1) p1749->v = t1751;
+			if (1) p1750->v = t1752;
 			L1684:;
 			t1679++;
 		}
@@ -91683,8 +91683,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1830 = (s5 *)(vb_1778.p);
 			t1831 = vresult_1814;
 			t1832 = vresult_1826;
-			if (OK) p1829->v = t1831;
-			if (OK) p1830->v = t1832;
+			if (1) p1829->v = t1831;
+			if (1) p1830->v = t1832;
 			L1764:;
 			t1759++;
 		}
@@ -91767,8 +91767,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1910 = (s5 *)(vb_1858.p);
 			t1911 = vresult_1894;
 			t1912 = vresult_1906;
-			if (OK) p1909->v = t1911;
-			if (OK) p1910->v = t1912;
+			if (1) p1909->v = t1911;
+			if (1) p1910->v = t1912;
 			L1844:;
 			t1839++;
 		}
@@ -92343,8 +92343,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p396 = (s5 *)(vb_344.p);
 			t397 = vresult_380;
 			t398 = vresult_392;
-			if (OK) p395->v = t397;
-			if (OK) p396->v = t398;
+			if (1) p395->v = t397;
+			if (1) p396->v = t398;
 			L330:;
 			t325++;
 		}
@@ -92427,8 +92427,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p476 = (s5 *)(vb_424.p);
 			t477 = vresult_460;
 			t478 = vresult_472;
-			if (OK) p475->v = t477;
-			if (OK) p476->v = t478;
+			if (1) p475->v = t477;
+			if (1) p476->v = t478;
 			L410:;
 			t405++;
 		}
@@ -92504,8 +92504,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p546 = (s5 *)(vb_494.p);
 		t547 = vresult_530;
 		t548 = vresult_542;
-		if (OK) p545->v = t547;
-		if (OK) p546->v = t548;
+		if (1) p545->v = t547;
+		if (1) p546->v = t548;
 		p549 = (s4 *)(vh_318.p);
 		t550 = 1 ? (u32)vc_482 : 0;
 		t552.p = &p549->v.e[t550]; t552.len = t552.cap = 1;
@@ -92573,8 +92573,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p611 = (s5 *)(vb_559.p);
 		t612 = vresult_595;
 		t613 = vresult_607;
-		if (OK) p610->v = t612;
-		if (OK) p611->v = t613;
+		if (1) p610->v = t612;
+		if (1) p611->v = t613;
 		t614 = vh_318;
 		vh_616 = t614;
 		vdistance_617 = U64(4);
@@ -92653,8 +92653,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p691 = (s5 *)(vb_639.p);
 			t692 = vresult_675;
 			t693 = vresult_687;
-			if (OK) p690->v = t692;
-			if (OK) p691->v = t693;
+			if (1) p690->v = t692;
+			if (1) p691->v = t693;
 			L625:;
 			t620++;
 		}
@@ -92730,8 +92730,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p761 = (s5 *)(vb_709.p);
 		t762 = vresult_745;
 		t763 = vresult_757;
-		if (OK) p760->v = t762;
-		if (OK) p761->v = t763;
+		if (1) p760->v = t762;
+		if (1) p761->v = t763;
 		p764 = (s4 *)(vh_318.p);
 		t765 = 1 ? (u32)vc_697 : 0;
 		t767.p = &p764->v.e[t765]; t767.len = t767.cap = 1;
@@ -92799,8 +92799,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p826 = (s5 *)(vb_774.p);
 		t827 = vresult_810;
 		t828 = vresult_822;
-		if (OK) p825->v = t827;
-		if (OK) p826->v = t828;
+		if (1) p825->v = t827;
+		if (1) p826->v = t828;
 		va_830 = U64(1);
 		vb_831 = U64(2);
 		vc_832 = U64(5);
@@ -92872,8 +92872,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p896 = (s5 *)(vb_844.p);
 		t897 = vresult_880;
 		t898 = vresult_892;
-		if (OK) p895->v = t897;
-		if (OK) p896->v = t898;
+		if (1) p895->v = t897;
+		if (1) p896->v = t898;
 		p899 = (s4 *)(vh_318.p);
 		t900 = 1 ? (u32)vc_832 : 0;
 		t902.p = &p899->v.e[t900]; t902.len = t902.cap = 1;
@@ -92941,8 +92941,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p961 = (s5 *)(vb_909.p);
 		t962 = vresult_945;
 		t963 = vresult_957;
-		if (OK) p960->v = t962;
-		if (OK) p961->v = t963;
+		if (1) p960->v = t962;
+		if (1) p961->v = t963;
 		p964 = (s4 *)(vh_318.p);
 		t965.p = &p964->v.e[U64(3)]; t965.len = t965.cap = 1;
 		p966 = (s4 *)(vh_318.p);
@@ -93008,8 +93008,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1022 = (s5 *)(vb_970.p);
 		t1023 = vresult_1006;
 		t1024 = vresult_1018;
-		if (OK) p1021->v = t1023;
-		if (OK) p1022->v = t1024;
+		if (1) p1021->v = t1023;
+		if (1) p1022->v = t1024;
 		t1026.p = &vbest_50; t1026.len = t1026.cap = 1;
 		t1027 = t1026;
 		t1028.p = &vdealt_54; t1028.len = t1028.cap = 1;
@@ -93087,8 +93087,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1101 = (s5 *)(vb_1049.p);
 			t1102 = vresult_1085;
 			t1103 = vresult_1097;
-			if (OK) p1100->v = t1102;
-			if (OK) p1101->v = t1103;
+			if (1) p1100->v = t1102;
+			if (1) p1101->v = t1103;
 			t1034++;
 		}
 		L1033:;
@@ -93172,8 +93172,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1184 = (s5 *)(vb_1132.p);
 			t1185 = vresult_1168;
 			t1186 = vresult_1180;
-			if (OK) p1183->v = t1185;
-			if (OK) p1184->v = t1186;
+			if (1) p1183->v = t1185;
+			if (1) p1184->v = t1186;
 			L1118:;
 			t1113++;
 		}
@@ -93256,8 +93256,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1264 = (s5 *)(vb_1212.p);
 			t1265 = vresult_1248;
 			t1266 = vresult_1260;
-			if (OK) p1263->v = t1265;
-			if (OK) p1264->v = t1266;
+			if (1) p1263->v = t1265;
+			if (1) p1264->v = t1266;
 			L1198:;
 			t1193++;
 		}
@@ -93340,8 +93340,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1344 = (s5 *)(vb_1292.p);
 			t1345 = vresult_1328;
 			t1346 = vresult_1340;
-			if (OK) p1343->v = t1345;
-			if (OK) p1344->v = t1346;
+			if (1) p1343->v = t1345;
+			if (1) p1344->v = t1346;
 			L1278:;
 			t1273++;
 		}
@@ -93428,8 +93428,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1429 = (s5 *)(vb_1377.p);
 			t1430 = vresult_1413;
 			t1431 = vresult_1425;
-			if (OK) p1428->v = t1430;
-			if (OK) p1429->v = t1431;
+			if (1) p1428->v = t1430;
+			if (1) p1429->v = t1431;
 			L1363:;
 			t1358++;
 		}
@@ -93512,8 +93512,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1509 = (s5 *)(vb_1457.p);
 			t1510 = vresult_1493;
 			t1511 = vresult_1505;
-			if (OK) p1508->v = t1510;
-			if (OK) p1509->v = t1511;
+			if (1) p1508->v = t1510;
+			if (1) p1509->v = t1511;
 			L1443:;
 			t1438++;
 		}
@@ -93596,8 +93596,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1589 = (s5 *)(vb_1537.p);
 			t1590 = vresult_1573;
 			t1591 = vresult_1585;
-			if (OK) p1588->v = t1590;
-			if (OK) p1589->v = t1591;
+			if (1) p1588->v = t1590;
+			if (1) p1589->v = t1591;
 			L1523:;
 			t1518++;
 		}
@@ -93679,8 +93679,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1667 = (s5 *)(vb_1615.p);
 			t1668 = vresult_1651;
 			t1669 = vresult_1663;
-			if (OK) p1666->v = t1668;
-			if (OK) p1667->v = t1669;
+			if (1) p1666->v = t1668;
+			if (1) p1667->v = t1669;
 			t1600++;
 		}
 		L1599:;
@@ -93764,8 +93764,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1750 = (s5 *)(vb_1698.p);
 			t1751 = vresult_1734;
 			t1752 = vresult_1746;
-			if (OK) p1749->v = t1751;
-			if (OK) p1750->v = t1752;
+			if (1) p1749->v = t1751;
+			if (1) p1750->v = t1752;
 			L1684:;
 			t1679++;
 		}
@@ -93848,8 +93848,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1830 = (s5 *)(vb_1778.p);
 			t1831 = vresult_1814;
 			t1832 = vresult_1826;
-			if (OK) p1829->v = t1831;
-			if (OK) p1830->v = t1832;
+			if (1) p1829->v = t1831;
+			if (1) p1830->v = t1832;
 			L1764:;
 			t1759++;
 		}
@@ -93932,8 +93932,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1910 = (s5 *)(vb_1858.p);
 			t1911 = vresult_1894;
 			t1912 = vresult_1906;
-			if (OK) p1909->v = t1911;
-			if (OK) p1910->v = t1912;
+			if (1) p1909->v = t1911;
+			if (1) p1910->v = t1912;
 			L1844:;
 			t1839++;
 		}
@@ -94508,8 +94508,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p396 = (s5 *)(vb_344.p);
 			t397 = vresult_380;
 			t398 = vresult_392;
-			if (OK) p395->v = t397;
-			if (OK) p396->v = t398;
+			if (1) p395->v = t397;
+			if (1) p396->v = t398;
 			L330:;
 			t325++;
 		}
@@ -94592,8 +94592,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p476 = (s5 *)(vb_424.p);
 			t477 = vresult_460;
 			t478 = vresult_472;
-			if (OK) p475->v = t477;
-			if (OK) p476->v = t478;
+			if (1) p475->v = t477;
+			if (1) p476->v = t478;
 			L410:;
 			t405++;
 		}
@@ -94669,8 +94669,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p546 = (s5 *)(vb_494.p);
 		t547 = vresult_530;
 		t548 = vresult_542;
-		if (OK) p545->v = t547;
-		if (OK) p546->v = t548;
+		if (1) p545->v = t547;
+		if (1) p546->v = t548;
 		p549 = (s4 *)(vh_318.p);
 		t550 = 1 ? (u32)vc_482 : 0;
 		t552.p = &p549->v.e[t550]; t552.len = t552.cap = 1;
@@ -94738,8 +94738,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p611 = (s5 *)(vb_559.p);
 		t612 = vresult_595;
 		t613 = vresult_607;
-		if (OK) p610->v = t612;
-		if (OK) p611->v = t613;
+		if (1) p610->v = t612;
+		if (1) p611->v = t613;
 		t614 = vh_318;
 		vh_616 = t614;
 		vdistance_617 = U64(4);
@@ -94818,8 +94818,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p691 = (s5 *)(vb_639.p);
 			t692 = vresult_675;
 			t693 = vresult_687;
-			if (OK) p690->v = t692;
-			if (OK) p691->v = t693;
+			if (1) p690->v = t692;
+			if (1) p691->v = t693;
 			L625:;
 			t620++;
 		}
@@ -94895,8 +94895,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p761 = (s5 *)(vb_709.p);
 		t762 = vresult_745;
 		t763 = vresult_757;
-		if (OK) p760->v = t762;
-		if (OK) p761->v = t763;
+		if (1) p760->v = t762;
+		if (1) p761->v = t763;
 		p764 = (s4 *)(vh_318.p);
 		t765 = 1 ? (u32)vc_697 : 0;
 		t767.p = &p764->v.e[t765]; t767.len = t767.cap = 1;
@@ -94964,8 +94964,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p826 = (s5 *)(vb_774.p);
 		t827 = vresult_810;
 		t828 = vresult_822;
-		if (OK) p825->v = t827;
-		if (OK) p826->v = t828;
+		if (1) p825->v = t827;
+		if (1) p826->v = t828;
 		va_830 = U64(1);
 		vb_831 = U64(2);
 		vc_832 = U64(5);
@@ -95037,8 +95037,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p896 = (s5 *)(vb_844.p);
 		t897 = vresult_880;
 		t898 = vresult_892;
-		if (OK) p895->v = t897;
-		if (OK) p896->v = t898;
+		if (1) p895->v = t897;
+		if (1) p896->v = t898;
 		p899 = (s4 *)(vh_318.p);
 		t900 = 1 ? (u32)vc_832 : 0;
 		t902.p = &p899->v.e[t900]; t902.len = t902.cap = 1;
@@ -95106,8 +95106,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p961 = (s5 *)(vb_909.p);
 		t962 = vresult_945;
 		t963 = vresult_957;
-		if (OK) p960->v = t962;
-		if (OK) p961->v = t963;
+		if (1) p960->v = t962;
+		if (1) p961->v = t963;
 		p964 = (s4 *)(vh_318.p);
 		t965.p = &p964->v.e[U64(3)]; t965.len = t965.cap = 1;
 		p966 = (s4 *)(vh_318.p);
@@ -95173,8 +95173,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 		p1022 = (s5 *)(vb_970.p);
 		t1023 = vresult_1006;
 		t1024 = vresult_1018;
-		if (OK) p1021->v = t1023;
-		if (OK) p1022->v = t1024;
+		if (1) p1021->v = t1023;
+		if (1) p1022->v = t1024;
 		t1026.p = &vbest_50; t1026.len = t1026.cap = 1;
 		t1027 = t1026;
 		t1028.p = &vdealt_54; t1028.len = t1028.cap = 1;
@@ -95252,8 +95252,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1101 = (s5 *)(vb_1049.p);
 			t1102 = vresult_1085;
 			t1103 = vresult_1097;
-			if (OK) p1100->v = t1102;
-			if (OK) p1101->v = t1103;
+			if (1) p1100->v = t1102;
+			if (1) p1101->v = t1103;
 			t1034++;
 		}
 		L1033:;
@@ -95337,8 +95337,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1184 = (s5 *)(vb_1132.p);
 			t1185 = vresult_1168;
 			t1186 = vresult_1180;
-			if (OK) p1183->v = t1185;
-			if (OK) p1184->v = t1186;
+			if (1) p1183->v = t1185;
+			if (1) p1184->v = t1186;
 			L1118:;
 			t1113++;
 		}
@@ -95421,8 +95421,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1264 = (s5 *)(vb_1212.p);
 			t1265 = vresult_1248;
 			t1266 = vresult_1260;
-			if (OK) p1263->v = t1265;
-			if (OK) p1264->v = t1266;
+			if (1) p1263->v = t1265;
+			if (1) p1264->v = t1266;
 			L1198:;
 			t1193++;
 		}
@@ -95505,8 +95505,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1344 = (s5 *)(vb_1292.p);
 			t1345 = vresult_1328;
 			t1346 = vresult_1340;
-			if (OK) p1343->v = t1345;
-			if (OK) p1344->v = t1346;
+			if (1) p1343->v = t1345;
+			if (1) p1344->v = t1346;
 			L1278:;
 			t1273++;
 		}
@@ -95593,8 +95593,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1429 = (s5 *)(vb_1377.p);
 			t1430 = vresult_1413;
 			t1431 = vresult_1425;
-			if (OK) p1428->v = t1430;
-			if (OK) p1429->v = t1431;
+			if (1) p1428->v = t1430;
+			if (1) p1429->v = t1431;
 			L1363:;
 			t1358++;
 		}
@@ -95677,8 +95677,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1509 = (s5 *)(vb_1457.p);
 			t1510 = vresult_1493;
 			t1511 = vresult_1505;
-			if (OK) p1508->v = t1510;
-			if (OK) p1509->v = t1511;
+			if (1) p1508->v = t1510;
+			if (1) p1509->v = t1511;
 			L1443:;
 			t1438++;
 		}
@@ -95761,8 +95761,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1589 = (s5 *)(vb_1537.p);
 			t1590 = vresult_1573;
 			t1591 = vresult_1585;
-			if (OK) p1588->v = t1590;
-			if (OK) p1589->v = t1591;
+			if (1) p1588->v = t1590;
+			if (1) p1589->v = t1591;
 			L1523:;
 			t1518++;
 		}
@@ -95844,8 +95844,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1667 = (s5 *)(vb_1615.p);
 			t1668 = vresult_1651;
 			t1669 = vresult_1663;
-			if (OK) p1666->v = t1668;
-			if (OK) p1667->v = t1669;
+			if (1) p1666->v = t1668;
+			if (1) p1667->v = t1669;
 			t1600++;
 		}
 		L1599:;
@@ -95929,8 +95929,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1750 = (s5 *)(vb_1698.p);
 			t1751 = vresult_1734;
 			t1752 = vresult_1746;
-			if (OK) p1749->v = t1751;
-			if (OK) p1750->v = t1752;
+			if (1) p1749->v = t1751;
+			if (1) p1750->v = t1752;
 			L1684:;
 			t1679++;
 		}
@@ -96013,8 +96013,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1830 = (s5 *)(vb_1778.p);
 			t1831 = vresult_1814;
 			t1832 = vresult_1826;
-			if (OK) p1829->v = t1831;
-			if (OK) p1830->v = t1832;
+			if (1) p1829->v = t1831;
+			if (1) p1830->v = t1832;
 			L1764:;
 			t1759++;
 		}
@@ -96097,8 +96097,8 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
 			p1910 = (s5 *)(vb_1858.p);
 			t1911 = vresult_1894;
 			t1912 = vresult_1906;
-			if (OK) p1909->v = t1911;
-			if (OK) p1910->v = t1912;
+			if (1) p1909->v = t1911;
+			if (1) p1910->v = t1912;
 			L1844:;
 			t1839++;
 		}
