@@ -35,7 +35,7 @@ func (w *writer) writeTable(p *plan, table, host string) {
 		fmt.Fprintf(out, "ElementSizes: %s, Alignments: %s, SeesGroups: %t, Exact: %t,\nSharedBytes: %d, SharedPerThread: %d, PrivateBytes: %d, Tile: %d,\n",
 			list(in.ElementSizes), list(in.Alignments), in.SeesGroups, in.Exact, in.SharedBytes, in.SharedPerThread, in.PrivateBytes, in.Tile)
 		if p.constant != "" {
-			fmt.Fprintf(out, "Constant: [2]int{%d, %d},\n", in.Constant[0], in.Constant[1])
+			fmt.Fprintf(out, "Constant: %s,\n", list(in.Constant))
 		}
 		steps := strings.NewReplacer("[", "{", "] ", "}, ", "]", "}", " ", ", ").Replace(fmt.Sprint(in.Bounds))
 		fmt.Fprintf(out, "Provable: %t, Checks: %#x, Proofs: %s, Bounds: []%s.Step%s,\n", in.Provable, in.Checks, list(in.Proofs), w.launch, steps)

@@ -40,8 +40,7 @@ type Instance struct {
 	Sites                                      []string
 	Bounds                                     []bounds.Step
 	Proofs                                     []int
-	ElementSizes, Alignments                   []int
-	Constant                                   [2]int
+	ElementSizes, Alignments, Constant         []int
 	Checks                                     uint64
 	Provable                                   bool
 	SeesGroups, Exact                          bool

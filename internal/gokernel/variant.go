@@ -91,9 +91,11 @@ func (in *Instance) variant(h *engine.Handle, shape *engine.Shape, buffers []eng
 		v.Hollow = v.Hollow && buffers[i].View.Size() == 0
 		v.Aligned = v.Aligned && (align == 1 || buffers[i].View.Aligned(align))
 	}
-	if in.Constant[1] > 0 && shape.Size[0]*shape.Size[1]*shape.Size[2] >= simt.SpecialThreads {
+	if len(in.Constant) > 0 && shape.Size[0]*shape.Size[1]*shape.Size[2] >= simt.SpecialThreads {
 		v.Special = true
-		copy(v.Constant[:], values[in.Constant[0]:in.Constant[1]])
+		for _, at := range in.Constant {
+			v.Constant[at-in.Constant[0]] = values[at]
+		}
 	}
 	v.Proofs = in.Prove(shape, buffers, values)
 	return v

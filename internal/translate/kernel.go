@@ -63,7 +63,7 @@ func (t *translator) parameters(declared *types.Func, constant string) (args []v
 			}
 		}
 	}
-	if constant != "" && t.Constant[1] == 0 {
+	if constant != "" && len(t.Constant) == 0 {
 		t.moveTo(declared.Pos())
 		t.refuse("constant=%s must name a parameter that is a number, or an array or struct of numbers", constant)
 	}
@@ -75,10 +75,32 @@ func (t *translator) compiledIn(v value, offset int64) value {
 	if v.shape.size > maxConstantBytes {
 		t.refuse("a constant parameter takes at most %d bytes; keep only what selects code in it", maxConstantBytes)
 	}
-	t.Constant = [2]int64{offset, offset + v.shape.size}
+	t.Constant = bytesOf(v.shape, offset)
 	v = t.mutable(v)
 	t.line("COMPILE_IN(%s, %s);", t.cType(v.shape, nil), v.code)
 	return t.snapshot(v)
+}
+
+// bytesOf returns the offsets of a value's bytes. Padding is left out, since Go leaves anything in it.
+func bytesOf(s *shape, offset int64) (offsets []int64) {
+	switch s.kind {
+	case structure:
+		var at int64
+		for _, field := range s.fields {
+			at = roundUp(at, field.align)
+			offsets = append(offsets, bytesOf(field, offset+at)...)
+			at += field.size
+		}
+	case array:
+		for at := int64(0); at < s.size; at += s.elem.size {
+			offsets = append(offsets, bytesOf(s.elem, offset+at)...)
+		}
+	default:
+		for at := range s.size {
+			offsets = append(offsets, offset+at)
+		}
+	}
+	return offsets
 }
 
 // buffer returns the slice that the next buffer argument is.

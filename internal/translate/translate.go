@@ -39,8 +39,8 @@ type Result struct {
 	Checks   uint64
 	Provable bool
 	Layout   string // of the parameters and the result
-	// Constant is where that parameter starts and ends among the values.
-	Constant [2]int64
+	// Constant lists the offsets among the values of that parameter's bytes, without its padding.
+	Constant []int64
 	// For each buffer, the size of its element and the alignment that would let that move in one access.
 	ElementSizes, Alignments []int64
 	// Cooperates is set if threads share memory or wait for each other, and SeesGroups also if

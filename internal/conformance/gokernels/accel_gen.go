@@ -159,7 +159,7 @@ var accelKernelCombed = launch.Kernel{Name: "Combed", Instances: func() []*launc
 		Layout:       "uint32, {Teeth uint32, Step int, Scale int8}, []int32, []int32",
 		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: false, Exact: false,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Constant: [2]int{8, 32},
+		Constant: []int{8, 9, 10, 11, 16, 17, 18, 19, 20, 21, 22, 23, 24},
 		Provable: false, Checks: 0x1, Proofs: []int{5}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 0, 0}, {15, 0, 1, 2}, {1, 2, 1, 0}, {16, 3, 4, 0}},
 		Sites: []string{"constant.go:20: index out of range", "constant.go:20: too many for a simt.Few", "constant.go:21: index out of range"},
 		Code: `
