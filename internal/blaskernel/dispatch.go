@@ -151,8 +151,18 @@ func (kernels[T, S, F]) Reduce(h *accel.Handle, c driver.VectorCall, o engine.Ve
 }
 
 func (kernels[T, S, F]) Blend(h *accel.Handle, b matrix.Blend, src, dst engine.View) error {
-	grid := accel.Groups(cover(b.Cols, tileSide), cover(b.Rows, tileSide))
-	return launchBlend(h, grid, blending{b.Rows, b.Cols, b.Part, b.RealDiagonal, b.Src, b.Dst}, scalar[S](b.Alpha), buffer[T](src), scalar[S](b.Beta), buffer[T](dst))
+	alpha, beta, turns := scalar[S](b.Alpha), scalar[S](b.Beta), b.Src.ColStep > b.Src.RowStep
+	tiled := turns && min(b.Rows, b.Cols) >= 2*tileSide && b.Type.Size() >= 4 // otherwise too few bytes are in flight
+	if b.Part != matrix.Whole || b.RealDiagonal || tiled || !Reaches(b.Type.Size(), src, dst) {
+		grid := accel.Groups(cover(b.Cols, tileSide), cover(b.Rows, tileSide))
+		return launchBlend(h, grid, blending{b.Rows, b.Cols, b.Part, b.RealDiagonal, b.Src, b.Dst}, alpha, buffer[T](src), beta, buffer[T](dst))
+	}
+	down, widest := cover(b.Rows, perThread), groupThreads
+	if turns { // a group then uses all of each line that it reads
+		widest = max(groupThreads/down, min(perThread*b.Type.Size(), tileSide))
+	}
+	in, grid := tile(1, down, b.Cols, widest, 1)
+	return launchBlendDirectly(h, grid, int32(b.Rows), int32(b.Cols), in, alpha, buffer[T](src), stepsOf(b.Src, 0), beta, buffer[T](dst), stepsOf(b.Dst, 0))
 }
 
 // Triangular submits t.
@@ -178,42 +188,33 @@ func triangularOf[T number](h *accel.Handle, t matrix.Triangular, a, b engine.Vi
 
 func triangularInGroups[T number](h *accel.Handle, t matrix.Triangular, a, b engine.View) error {
 	if !t.Solve {
-		return launchMultiply(h, accel.Groups(cover(t.Cols, abreast)), t.Unit, t.N, t.Cols, buffer[T](a), t.A, buffer[T](b), t.B)
+		return launchMultiply(h, accel.Groups(cover(t.Cols, abreast), cover(t.N, matrix.MaxTriangle)), t.Unit, min(t.N, matrix.MaxTriangle), t.Cols, buffer[T](a), t.A, buffer[T](b), t.B)
 	}
 	return launchSolve(h, accel.Threads(t.Cols, t.N), t.Unit, buffer[T](a), t.A, buffer[T](b), t.B)
 }
 
-// Products submits a batch, whose K may be zero, and whose operands may be conjugated as they lie.
-func Products(h *accel.Handle, b driver.Batch, o engine.Operands) error {
-	type pair struct{ in, out driver.ElementType }
-	submit := productsOf[int8, int32, int32]
-	switch (pair{b.In, b.Out}) {
-	case pair{driver.Float16, driver.Float16}:
-		submit = productsOf[f16, f16, float32]
-	case pair{driver.Float16, driver.Float32}:
-		submit = productsOf[f16, float32, float32]
-	case pair{driver.BFloat16, driver.BFloat16}:
-		submit = productsOf[bf16, bf16, float32]
-	case pair{driver.BFloat16, driver.Float32}:
-		submit = productsOf[bf16, float32, float32]
-	case pair{driver.Float32, driver.Float32}:
-		submit = productsOf[float32, float32, float32]
-	case pair{driver.Float64, driver.Float64}:
-		submit = productsOf[float64, float64, float64]
-	case pair{driver.Complex64, driver.Complex64}:
-		submit = productsOf[complex64, complex64, complex64]
-	case pair{driver.Complex128, driver.Complex128}:
-		submit = productsOf[complex128, complex128, complex128]
+// HalfProduct submits p, whose operands the kernels must reach.
+func HalfProduct(h *accel.Handle, p matrix.HalfProduct, a, x, y engine.View) error {
+	submit := halfProductOf[complex128]
+	switch p.Type {
+	case driver.Float32:
+		submit = halfProductOf[float32]
+	case driver.Float64:
+		submit = halfProductOf[float64]
+	case driver.Complex64:
+		submit = halfProductOf[complex64]
 	}
-	return submit(h, b, o)
+	return submit(h, p, a, x, y)
 }
 
-func productsOf[In, Out any, S sum](h *accel.Handle, b driver.Batch, o engine.Operands) error {
-	p := batching{b.M, b.N, b.K, matrix.SteppedOf(b.A, b.ConjA), matrix.SteppedOf(b.B, b.ConjB), matrix.SteppedOf(b.C, false), b.StepA, b.StepB, b.StepC}
-	alpha, beta := scalar[S](complex(b.Alpha, b.ImagAlpha)), scalar[S](complex(b.Beta, b.ImagBeta))
-	if b.K == 0 {
-		alpha = 0 // it may be infinite
-	}
-	down, across := p.patches()
-	return launchProducts(h, accel.Threads(b.Count*down*across), p, alpha, buffer[In](o.A), buffer[In](o.B), beta, buffer[Out](o.C))
+func halfProductOf[T number](h *accel.Handle, p matrix.HalfProduct, a, x, y engine.View) error {
+	squares := cover(p.N, halfSide)
+	return (*engine.Handle)(h).WithScratch(squares*p.N*p.Type.Size(), func(scratch engine.View) error {
+		parts, shape := buffer[T](scratch), halving{int32(p.N), int32(p.Stride), int32(p.X.RowStep), p.Part, p.Direct, p.Mirrored, p.Diagonal, p.X.Conj}
+		if err := launchHalfTimesVector(h, accel.Groups(squares, squares), shape, buffer[T](a), buffer[T](x), parts); err != nil {
+			return err
+		}
+		sums := parting{int32(squares), 1, shape.n, steps{number: shape.n, col: 1}, stepsOf(p.Y, 0).turned()}
+		return launchAddParts(h, sums.grid(), sums, scalar[T](p.Alpha), parts, scalar[T](p.Beta), buffer[T](y))
+	})
 }

@@ -13,7 +13,9 @@ import (
 func TestOnlyKernelsForFloat64NeedIt(t *testing.T) {
 	wide, needs := regexp.MustCompile(`float64|complex128`), regexp.MustCompile(`\bf64\b`)
 	for _, k := range []*launch.Kernel{
-		&accelKernelLaunchBlend, &accelKernelLaunchSolve, &accelKernelLaunchMultiply, &accelKernelLaunchSubstitute, &accelKernelLaunchProducts,
+		&accelKernelLaunchBlend, &accelKernelLaunchSolve, &accelKernelLaunchMultiply, &accelKernelLaunchSubstitute,
+		&accelKernelLaunchProductsOfDots, &accelKernelLaunchProductsOfFew, &accelKernelLaunchProductsOfBlocks, &accelKernelLaunchProductsOfStrips,
+		&accelKernelLaunchBlendDirectly, &accelKernelLaunchAddParts, &accelKernelLaunchHalfTimesVector,
 		&accelKernelLaunchDot, &accelKernelLaunchDotPacks, &accelKernelLaunchSizes, &accelKernelLaunchSquares, &accelKernelLaunchRoot,
 		&accelKernelLaunchLargest, &accelKernelLaunchUpdate, &accelKernelLaunchUpdatePacks, &accelKernelLaunchExchange,
 	} {

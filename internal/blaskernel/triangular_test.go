@@ -15,10 +15,7 @@ import (
 
 // The conformance suite reaches solve and multiply only where there is a GPU.
 func TestTheKernelsForTrianglesAgree(t *testing.T) {
-	h, err := accel.Open("cpu")
-	require.NoError(t, err)
-	defer h.Close()
-	checkTriangles(t, h, 16)
+	checkTriangles(t, openCPU(t), 16)
 }
 
 func checkTriangles(t *testing.T, h *accel.Handle, variants int) {

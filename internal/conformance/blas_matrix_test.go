@@ -117,8 +117,11 @@ func randomBatch[T anyElement](t *trial, count, rows, cols int, written bool, co
 func testGemmBatched[In, Out anyElement](s *suite) {
 	trials[In](s, func(t *trial) {
 		count, m, n, k, alpha, beta := t.side(1, 2, 3, 9), t.small(), t.small(), t.small(), t.scalar(), t.scalar()
-		if t.round == 4 { // too large for a processor's kernel of small matrices
+		switch t.round {
+		case 4: // too large for a processor's kernel of small matrices
 			count, m, n, k = 2, 64, 48, 52
+		case 8: // enough for our kernels to take it from a GPU's library
+			count, m, n, k = 1000, 5, 4, 6
 		}
 		stored, _ := epsilon[In]()
 		if stored == 0 {
@@ -372,9 +375,7 @@ func testTriangularMatrix[T blas.Number](solve bool, routine func(*accel.Handle,
 // testLargeBlocks passes the squares that a GPU works on whole, and the workspace of a complex
 // product. It compares a sample of the elements.
 func testLargeBlocks(s *suite) {
-	if !s.thoroughOps() {
-		s.Skip("it takes long on a processor; ACCEL_TEST_THOROUGH=1 runs it")
-	}
+	s.needsThorough()
 	const n, k = 2100, 2300
 	for round := range 2 {
 		t := &trial{suite: s, round: round, complex: true}

@@ -23,6 +23,10 @@ func blasCases() []testCase {
 		typedBLAS[int8]([]testCase{{"GemmBatchedWidening", testGemmBatched[int8, int32]}}),
 		typedBLAS[float32]([]testCase{{"OnOneMatrix", testBLASOnOneMatrix}, {"LongVectors", testLongVectors}, {"DotIgnoresAddresses", testReductionsIgnoreAddresses}}),
 		typedBLAS[complex64]([]testCase{{"LargeBlocks", testLargeBlocks}}),
+		typedBLAS[float32]([]testCase{{"Narrow", testNarrowProducts[float32]}, {"TrmmInPanels", testTrmmInPanels}}),
+		typedBLAS[float64]([]testCase{{"Narrow", testNarrowProducts[float64]}}),
+		typedBLAS[float16.Float16]([]testCase{{"Narrow", testNarrowProducts[float16.Float16]}}),
+		typedBLAS[int8]([]testCase{{"BatchPastInt32", testBatchPastInt32}}),
 		typedBLAS[float16.Float16]([]testCase{{"PastInt32", testVectorsPastInt32}}),
 		[]testCase{{"BLASArguments", testBLASArguments}, {"BLASGemvDoesNotReadY", compiled(testGemvDoesNotReadY)}})
 }
@@ -45,7 +49,7 @@ func numberCases[T blas.Number, Real float32 | float64]() []testCase {
 }
 
 // onDoubles leaves rocBLAS's batches to package rocm's tests, since its double runs three times.
-var onDoubles = map[string][]string{"cuda": {"GemmComplex", "GemmBatched", "Trsm", "Trmm"}, "rocm": {"GemmComplex"}}
+var onDoubles = map[string][]string{"cuda": {"GemmComplex", "GemmBatched", "Trsm", "Trmm", "Symv", "Trmv"}, "rocm": {"GemmComplex"}}
 
 // typedBLAS names the cases. Where compiling is dear, and at the CPU's debug levels, they run for
 // one type, which takes every branch. On a double only those do that call the vendor's library, or a

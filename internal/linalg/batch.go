@@ -61,6 +61,12 @@ func (j Job) allAtOnce(out driver.ElementType, alpha complex128, a, b Batch, bet
 		_, batch.K = a.First.Dims()
 	}
 	operands := engine.Operands{A: a.First.Data, B: b.First.Data, C: c.First.Data}
+	own := func() error { return blaskernel.Products(j.handle(), batch, operands) }
+	if onProvenGPU(j.H) && areNarrow(j.H, &batch) {
+		if done, err := attempt(j.H, j.Type, &operands, own); done {
+			return err
+		}
+	}
 	if batch.K > 0 && (!batch.ConjA || batch.A.Transposed) && (!batch.ConjB || batch.B.Transposed) {
 		if err := j.H.GemmBatch(batch, operands); !isUnsupported(err) {
 			return err
@@ -69,7 +75,7 @@ func (j Job) allAtOnce(out driver.ElementType, alpha complex128, a, b Batch, bet
 	if !j.suitsKernel(&batch) {
 		return driver.ErrUnsupported
 	}
-	return blaskernel.Products(j.handle(), batch, operands)
+	return own()
 }
 
 // suitsKernel reports whether launching each product would cost more than a plain kernel loses

@@ -24,9 +24,9 @@ func (j Job) workspaceFor(m, n, k int) int {
 	return int(min(elements*float64(j.Type.Size()), maxWorkspace))
 }
 
-// withScratch lends f a square matrix, and a job that has a workspace of so many bytes.
-func (j Job) withScratch(side, workspace int, f func(j Job, square engine.View) error) error {
-	size := side * side * j.Type.Size()
+// withScratch lends f so many elements, and a job that has a workspace of so many bytes.
+func (j Job) withScratch(elements, workspace int, f func(j Job, spare engine.View) error) error {
+	size := elements * j.Type.Size()
 	if size+workspace == 0 {
 		return f(j, engine.View{})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
+	"github.com/accel/accel/internal/blaskernel"
 	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/matrix"
 	"github.com/accel/accel/internal/owngemm"
@@ -66,32 +67,54 @@ func (j Job) RealGemm(out driver.ElementType, alpha float64, a, b matrix.Layout,
 
 var errSmall = errors.New("the vendor's library takes longer to start so small a product")
 
-// Submit is [owngemm.Submit], except that it gives a small product to our own kernel first.
+// Submit is [owngemm.Submit], except that it gives a small or narrow product to our own kernels first.
 func Submit(h *engine.Handle, g *driver.Gemm, o *engine.Operands) error {
-	if !isSmall(h, g) {
-		return owngemm.Submit(h, g, o)
+	var own func() error
+	switch {
+	case !onProvenGPU(h):
+	case isSmall(h, g):
+		own = func() error { return owngemm.Run(h, g, o, errSmall) }
+	case isNarrow(h, g):
+		own = func() error { return blaskernel.Products((*accel.Handle)(h), driver.Batch{Gemm: *g, Count: 1}, *o) }
 	}
-	type unbuildable driver.ElementType // so that a missing compiler is not sought each time
-	lacking, _ := engine.Builtin(h, unbuildable(g.In), func() (*atomic.Bool, error) { return new(atomic.Bool), nil })
-	if !lacking.Load() {
-		err := owngemm.Run(h, g, o, errSmall)
-		if err == nil {
-			return nil
+	if own != nil {
+		if done, err := attempt(h, g.In, o, own); done {
+			return err
 		}
-		if status := driver.StatusOf(err); status != driver.ErrUnsupported && status != driver.ErrCompile {
-			return cmp.Or(h.CheckOperands(o), err) // which names the argument at fault, if one is
-		}
-		lacking.Store(true)
 	}
 	return owngemm.Submit(h, g, o)
+}
+
+// attempt runs kernels that there is another way to do without. They write nothing unless it returns true.
+func attempt(h *engine.Handle, in driver.ElementType, o *engine.Operands, run func() error) (done bool, err error) {
+	type unbuildable driver.ElementType // so that a missing compiler is not sought each time
+	lacking, _ := engine.Builtin(h, unbuildable(in), func() (*atomic.Bool, error) { return new(atomic.Bool), nil })
+	if lacking.Load() {
+		return false, nil
+	}
+	if err = run(); err == nil {
+		return true, nil
+	}
+	switch status := driver.StatusOf(err); {
+	case status == driver.ErrOutOfMemory || errors.Is(err, blaskernel.ErrOutOfReach):
+	case status == driver.ErrUnsupported || status == driver.ErrCompile:
+		lacking.Store(true)
+	default:
+		return true, cmp.Or(h.CheckOperands(o), err) // which names the argument at fault, if one is
+	}
+	return false, nil
+}
+
+func onProvenGPU(h *engine.Handle) bool {
+	device := h.DeviceOf()
+	return device != nil && device.Info.Type == driver.GPU && !device.Info.Unproven
 }
 
 // isSmall reports whether a product runs in less time than a GPU's library takes to choose and
 // launch a kernel for it. The very smallest are not worth a compile.
 func isSmall(h *engine.Handle, g *driver.Gemm) bool {
 	const least, most, deepest = 16 * 16 * 16, 96 * 96 * 96, 128
-	device := h.DeviceOf()
-	if device == nil || device.Info.Type != driver.GPU || device.Info.Unproven || g.In.Size() < 4 || g.K > deepest {
+	if g.In.Size() < 4 || g.K > deepest {
 		return false
 	}
 	work := float64(g.M) * float64(g.N) * float64(g.K)
@@ -138,4 +161,6 @@ func isUnsupported(err error) bool {
 
 func (j Job) handle() *accel.Handle { return (*accel.Handle)(j.H) }
 
-func (j Job) onProcessor() bool { return j.H.DeviceOf().Info.Type == driver.CPU }
+func (j Job) onProcessor() bool {
+	return j.H.DeviceOf().Info.Type == driver.CPU
+}

@@ -44,13 +44,23 @@ func (j Job) squareSide() int {
 	return 2048
 }
 
+// squareFor returns the elements in the largest such block of a matrix.
+func (j Job) squareFor(side int) int { return min(side, j.squareSide()) * min(side, j.squareSide()) }
+
 // Symm computes c = alpha·a·b + beta·c, where a stands for a symmetric or Hermitian matrix.
 func (j Job) Symm(hermitian bool, alpha complex128, a Triangle, b matrix.Layout, beta complex128, c matrix.Layout) error {
 	if alpha == 0 || isEmpty(c) {
 		return j.scale(beta, c, matrix.Whole, false)
 	}
 	m, n := c.Dims()
-	return j.withScratch(min(m, j.squareSide()), j.workspaceFor(m, n, m), func(j Job, square engine.View) error {
+	if j.inOnePass(a, b, c) {
+		s := symmetricMatrix
+		if hermitian {
+			s = hermitianMatrix
+		}
+		return j.halfTimesVector(s, alpha, a, b, beta, c)
+	}
+	return j.withScratch(j.squareFor(m), j.workspaceFor(m, n, m), func(j Job, square engine.View) error {
 		return symm{j, hermitian && j.Type.IsComplex(), alpha, square}.run(a, b, beta, c)
 	})
 }
@@ -100,7 +110,7 @@ func (j Job) Update(u RankUpdate, a, b matrix.Layout, c Triangle) error {
 	if u.Alpha == 0 || isEmpty(a) {
 		return j.scale(u.Beta, c.Layout, c.Part, u.Hermitian)
 	}
-	return j.withScratch(min(n, j.squareSide()), j.workspaceFor(n, n, k), func(j Job, square engine.View) error {
+	return j.withScratch(j.squareFor(n), j.workspaceFor(n, n, k), func(j Job, square engine.View) error {
 		return updater{j, u, square}.run(a, b, c)
 	})
 }

@@ -19,6 +19,9 @@ func (j Job) Triangular(solve bool, alpha complex128, a Triangle, b matrix.Layou
 		}
 	}
 	m, n := b.Dims()
+	if !solve && j.inOnePass(a, b, b) {
+		return j.halfTimesVector(triangularMatrix, alpha, a, b, 0, b)
+	}
 	t := triangular{solve: solve, side: matrix.MaxTriangle}
 	if j.onProcessor() && (n > 1 || j.Type.IsComplex()) {
 		t.side /= 4 // products are several times as fast as the last step
@@ -27,11 +30,17 @@ func (j Job) Triangular(solve bool, alpha complex128, a Triangle, b matrix.Layou
 	if m > t.side {
 		workspace = j.workspaceFor(m, n, m)
 	}
-	return j.withScratch(0, workspace, func(j Job, _ engine.View) error {
+	copied := 0
+	if !solve && m > 2*t.side && !j.onProcessor() {
+		copied = m * min(n, max(maxWorkspace/j.Type.Size()/m, 1))
+	}
+	return j.withScratch(copied, workspace, func(j Job, spare engine.View) error {
 		if err := j.scale(alpha, b, matrix.Whole, false); err != nil {
 			return err
 		}
-		t.Job = j
+		if t.Job = j; copied > 0 {
+			return t.inPanels(a, b, spare)
+		}
 		return t.run(a, b)
 	})
 }
@@ -77,6 +86,56 @@ func (t triangular) run(a Triangle, b matrix.Layout) error {
 		return err
 	}
 	return t.run(t.diagonal(a, after), t.rowsOf(b, after))
+}
+
+// inPanels is run for a product on a GPU, which run would leave idle through many small steps. With a copy
+// of b's old values the steps are independent, so all of one size are a single batch.
+func (t triangular) inPanels(a Triangle, b matrix.Layout, spare engine.View) error {
+	m, n := b.Dims()
+	width := spare.Size() / t.Type.Size() / m
+	for left := 0; left < n; left += width {
+		cols := span{left, min(width, n-left)}
+		panel := t.block(b, span{0, m}, cols)
+		old, _ := t.dense(spare, panel.Rows, panel.Cols)
+		old.Transposed = panel.Transposed
+		err := t.CopyMatrix(panel, old)
+		for _, s := range []span{{0, m - m%t.side}, {m - m%t.side, m % t.side}} {
+			if err == nil && s.size > 0 {
+				err = t.step(t.diagonal(a, s), t.rowsOf(panel, s))
+			}
+		}
+		for side := t.side; side < m && err == nil; side *= 2 {
+			pairs := m / (2 * side)
+			if err = t.addBeside(a, old, panel, span{0, side}, side, pairs); err == nil {
+				err = t.addBeside(a, old, panel, span{2 * side * pairs, side}, m%(2*side)-side, 1)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addBeside adds to b the products of old with the blocks that lie beside pairs of triangles. The first
+// pair is at first and in the next rows, and the others follow it.
+func (t triangular) addBeside(a Triangle, old, b matrix.Layout, first span, next, pairs int) error {
+	if pairs == 0 || next <= 0 {
+		return nil
+	}
+	rows, cols, step := first, span{first.start + first.size, next}, first.size+next
+	if a.Part == matrix.Lower {
+		rows, cols = cols, rows
+	}
+	_, n := b.Dims()
+	batch := func(m matrix.Layout, rows, cols span, right int) Batch {
+		last := pairs - 1
+		all := t.block(m, span{rows.start, rows.size + last*step}, span{cols.start, cols.size + last*right})
+		one := t.block(m, rows, cols)
+		one.Data = all.Data
+		return Batch{First: one, Count: pairs, Step: m.Stepped().At(step, right)}
+	}
+	return t.GemmBatch(t.Type, 1, batch(a.Layout, rows, cols, step), batch(old, cols, span{0, n}, 0), 1, batch(b, rows, span{0, n}, 0))
 }
 
 func (t triangular) step(a Triangle, b matrix.Layout) error {

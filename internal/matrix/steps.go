@@ -55,10 +55,45 @@ const MaxTriangle = 64
 
 // Triangular describes B = A·B, or B = A⁻¹·B, where A is the lower triangle of an N×N matrix and
 // B is N×Cols. Neither is empty, and Type has at least 32 bits.
+//
+// In a product on a GPU, N may also be a multiple of MaxTriangle. A is then only its triangles of that size.
 type Triangular struct {
 	Type    driver.ElementType
 	N, Cols int
 	Solve   bool
 	Unit    bool // A's diagonal is not read, and is taken for ones
 	A, B    Stepped
+}
+
+// Use says how the entries of a triangle enter a product.
+type Use uint8
+
+// The uses.
+const (
+	Unused Use = iota
+	Plain
+	Conjugated
+)
+
+// Diagonal says what a triangle's diagonal stands for.
+type Diagonal uint8
+
+// The diagonals.
+const (
+	AsStored Diagonal = iota // but conjugated if the other entries are
+	RealParts
+	Ones
+)
+
+// HalfProduct describes Y = Alpha·M·X + Beta·Y for vectors of N elements, where M is made of a
+// triangle whose rows are Stride apart, its mirror image, or both. Y may be X. N and Alpha are not
+// zero, and Type has at least 32 bits.
+type HalfProduct struct {
+	Type             driver.ElementType
+	N, Stride        int
+	Part             Part
+	Direct, Mirrored Use
+	Diagonal         Diagonal
+	Alpha, Beta      complex128
+	X, Y             Stepped // columns
 }
