@@ -13,6 +13,8 @@ import (
 const (
 	mostPorters = 16 // for a device, whose staging memory is therefore 64 MiB
 	traySize    = 4 << 20
+	// mostLoading fill trays as fast as the link empties them. More would slow the device's reads.
+	mostLoading = 8
 	// leastStaged is where waking the porters starts to pay.
 	leastStaged = 4 << 20
 	// bytesPerPorter take about as long to copy plainly as a tray takes to pin. A device gains a
@@ -66,6 +68,9 @@ func (d *instance) stage(ctx context.Context, lane driver.Queue, t transfer, por
 	}
 	if len(trays) == 0 {
 		return false, nil
+	}
+	if t.upward {
+		porters = min(porters, mostLoading)
 	}
 	return true, newConvoy(t, lane, trays, porters).run(ctx)
 }
