@@ -32,6 +32,7 @@ func (s *suite) repeatable(shape extent) extent {
 
 func testOpsConvert[In ops.Number, R exactly](s *suite) {
 	checkConvert[float16.Float16, In, R](s)
+	checkTransposition[In](s)
 	if s.everyInstance() {
 		checkConvert[bfloat16.BFloat16, In, R](s)
 		checkConvert[float32, In, R](s)
@@ -41,6 +42,14 @@ func testOpsConvert[In ops.Number, R exactly](s *suite) {
 		checkConvert[int32, In, R](s)
 		checkConvert[int64, In, R](s)
 	}
+}
+
+// checkTransposition is large enough for a kernel to go by tiles, and has partial ones on both sides.
+func checkTransposition[T ops.Number](s *suite) {
+	shape := extent{64 + 1 + s.random.IntN(63), 128 + 1 + s.random.IntN(63)}
+	x, dst := (&specimen[T]{extent: shape, transposed: true, stride: 3}).place(s, ordinary[T](s, 0, 30)), (&specimen[T]{extent: shape, stride: 1}).place(s, nil)
+	s.ok(ops.Convert(s.h, dst.array(), x.array()))
+	dst.equals(s, fmt.Sprint("Convert from ", x), x.at)
 }
 
 func checkConvert[Out, In ops.Number, R exactly](s *suite) {

@@ -125,7 +125,11 @@ func testOpsPrefixSum[T ops.Number, R exactly](s *suite) {
 
 // checkPrefixSumsInRounds has so many lines that a kernel's team goes through a whole one.
 func checkPrefixSumsInRounds(s *suite) {
-	for axis, shape := range map[ops.Axis]extent{ops.EachRow: {513, 4100}, ops.EachColumn: {130, 16_390}} {
+	shapes := map[ops.Axis]extent{ops.EachRow: {513, 4100}}
+	if s.thoroughOps() {
+		shapes[ops.EachColumn] = extent{130, 33_000}
+	}
+	for axis, shape := range shapes {
 		want, sums := make([]float32, shape.rows*shape.cols), make([]float32, max(shape.rows, shape.cols))
 		for i := range want {
 			want[i] = float32(i % 13)
@@ -239,11 +243,8 @@ func testOpsTopK[T ops.Number, R exactly](s *suite) {
 	for i, choose := range []func(*accel.Handle, ops.Array[T], ops.Array[int64], ops.Array[T]) error{ops.TopK[T], ops.BottomK[T]} {
 		for variant, most := range []int{1, 12, 300, math.MaxInt} {
 			shapes := extents[T](s)
-			if variant == 1 && (i == 0 && s.level == 2 || s.thoroughOps()) { // enough rows for the kernels to keep shortlists
-				shapes = append(shapes, extent{2048, 19})
-			}
-			if variant == 1 && i == 0 && s.thoroughOps() { // and several for each row
-				shapes = append(shapes, extent{2048, 515})
+			if variant == 1 && (i == 0 && s.level == 2 || s.compilesGoKernels()) { // the kernels pick, sift, and choose among blocks
+				shapes = append(shapes, extent{3, 70}, extent{3, 300}, extent{2, 2300})
 			}
 			for _, shape := range shapes {
 				if most > 300 && !s.thoroughOps() {

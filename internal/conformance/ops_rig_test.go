@@ -129,11 +129,14 @@ type extent struct{ rows, cols int }
 func extents[T ops.Number](s *suite) []extent {
 	side := func(bits int) int { return 1 + s.random.IntN(1<<s.random.IntN(bits+1)) }
 	large := []extent{{1, 70_001}, {70_001, 1}, {3, 9001}, {9001, 3}, {131, 259}, {5, 4099}, {4099, 5}, {1030, 17}, {17, 2048}}
+	// These take so many threads that their plans are compiled in.
+	crowded := []extent{{66_000, 3}, {33_000, 13}, {8200, 61}, {2100, 300}, {1030, 700}, {260, 2500}, {33, 20_011}}
 	list := []extent{{side(6), side(7)}}
 	switch {
 	case os.Getenv(thoroughVariable) != "":
-		return append(append(list, large...), extent{1, 1}, extent{side(3), side(13)}, extent{side(13), side(3)}, extent{2, 140_000}, extent{140_000, 2})
+		return append(append(list, large...), crowded[s.random.IntN(len(crowded))], extent{1, 1}, extent{side(3), side(13)}, extent{side(13), side(3)}, extent{2, 140_000}, extent{140_000, 2})
 	case s.thoroughOps():
+		large = append(large, crowded...)
 		return append(list, large[s.random.IntN(len(large))], extent{side(3), side(13)}, extent{side(13), side(3)})
 	case testing.Short():
 	case element.TypeOf[T]() == driver.Float32 || s.level == 0 && s.random.IntN(8) == 0:

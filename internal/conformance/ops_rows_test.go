@@ -154,6 +154,13 @@ func testOpsRowGradients[T ops.Float](s *suite) {
 		}
 	}
 	checkGradientOfHugeTerms[T](s)
+	// These have so many rows that a kernel's team takes several in turn.
+	if _, single := any(*new(T)).(float32); single && s.compilesGoKernels() || s.thoroughOps() {
+		checkNormGradient(s, newNormed(s, extent{1<<19 + 5, 2}, true, ordinary[T](s, 1, 2)), true)
+	}
+	if _, single := any(*new(T)).(float32); single && s.thoroughOps() {
+		checkNormGradient(s, newNormed(s, extent{8200, 530}, false, ordinary[T](s, 1, 2)), false)
+	}
 }
 
 // checkGradientOfHugeTerms has a dy whose own sum overflows, which no formula but LayerNorm's takes.

@@ -76,6 +76,15 @@ func (h *Handle) CompileOwn(source func(driver.Language) driver.Source) (*Progra
 	})
 }
 
+// CompilesOpenCL reports whether [Handle.CompileOwn] starts with OpenCL C, by choice or for want of a compiler.
+func (h *Handle) CompilesOpenCL() bool {
+	_, err := h.withCompiler(func(compiler driver.Compiler) (*Program, error) {
+		_, err := compiler.Target()
+		return nil, err
+	})
+	return h.d.Info.Language == driver.OpenCLC || driver.StatusOf(err) == driver.ErrUnsupported
+}
+
 func (h *Handle) compile(compiler driver.Compiler, source driver.Source) (*Program, error) {
 	if source.Name == "" {
 		source.Name = "source"

@@ -3,6 +3,7 @@ package gokernel
 import (
 	"math/bits"
 
+	"github.com/accel/accel/internal/dialect"
 	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/simt"
 )
@@ -70,9 +71,14 @@ func (in *Instance) compiled(h *engine.Handle, shape *engine.Shape, buffers []en
 	if err := h.CheckClaims(buffers...); err != nil {
 		return nil, err
 	}
-	checked, err := engine.Builtin(h, key{in, v}, func() (*engine.Checked, error) { return in.compile(h, v) })
+	built := v
+	// NVIDIA's OpenCL compiler takes about a second, however little code a constant leaves.
+	if v.Special && dialect.ComputeCapability(h.DeviceOf().Info.Arch) > 0 && h.CompilesOpenCL() {
+		built.Special, built.Constant = false, [len(v.Constant)]byte{}
+	}
+	checked, err := engine.Builtin(h, key{in, built}, func() (*engine.Checked, error) { return in.compile(h, built) })
 	if err == nil {
-		in.loaded.add(loaded{v, checked}, func(l loaded) bool { return l.checked == checked || l.checked.Closed() })
+		in.loaded.add(loaded{v, checked}, func(l loaded) bool { return l.checked == checked && l.variant == v || l.checked.Closed() })
 	}
 	return checked, err
 }

@@ -136,7 +136,7 @@ func curve[A Real](f Function, derivative bool, x A) A {
 	case f == Softplus && !derivative:
 		return max(x, 0) + kernel.Log1p(e)
 	case f == GELU:
-		gate, gateSlope = 0.5*kernel.Erfc(held*(-1/math.Sqrt2)), e*(1/(math.Sqrt2*math.SqrtPi))
+		gate, gateSlope = normalBelow(held, e), e*(1/(math.Sqrt2*math.SqrtPi))
 	default:
 		share := 1 / (1 + e)
 		gate, gateSlope = Choose(z < 0, e*share, share), e*share*share*dz
@@ -150,6 +150,21 @@ func curve[A Real](f Function, derivative bool, x A) A {
 		return 4 * gateSlope
 	}
 	return Choose(derivative, gate+held*gateSlope, max(x, -Saturated)*gate)
+}
+
+// normalBelow is the normal distribution at x, given exp(−x²/2). A float32's tail is that times t·P(t), for
+// t = 1/(1 + 0.3·|x|), which takes half the instructions of Erfc. P interpolates it for |x| up to 15.
+func normalBelow[A Real](x, e A) A {
+	switch any(x).(type) { //nolint:gocritic // accel gen decides type switches
+	case float64:
+		return 0.5 * kernel.Erfc(x*(-1/math.Sqrt2))
+	}
+	t := 1 + 0.3*kernel.Abs(x)
+	t, p := kernel.Rsqrt(t*t), A(-0.0209846694)
+	for _, c := range [...]A{0.114402112, -0.232835483, 0.197921644, -0.0844812823, 0.0988308412, 0.0774857707, 0.110423197, 0.119550118, 0.11968775} {
+		p = p*t + c
+	}
+	return Choose(x < 0, e*t*p, 1-e*t*p)
 }
 
 // bend evaluates the function that is x above 0, and slope·x below.

@@ -10,6 +10,7 @@ import (
 	"github.com/accel/accel/bfloat16"
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/kernel"
 	"github.com/accel/accel/ops/internal/formula"
 	"github.com/accel/accel/ops/internal/task"
@@ -20,40 +21,56 @@ import (
 type walk struct {
 	rows, cols int
 	width      int // threads for each row
-	stepBits   uint8
-	down       bool
 }
 
-func walkOver(rows, cols int, down bool) (walk, accel.Grid) {
+// gait is the part of a walk that large launches compile in.
+type gait struct {
+	stepBits uint8
+	dense    bool
+	down     bool
+}
+
+func (g gait) grip() grip { return grip{batch, g.stepBits, g.dense} }
+
+func (g gait) along(steps task.Steps) int { return formula.Choose(g.down, steps.Row, steps.Col) }
+
+// walkOver takes the shape of the first array. The others may be absent, or constants.
+func walkOver(down bool, arrays ...task.Array) (gait, walk, accel.Grid) {
+	rows, cols := arrays[0].Rows, arrays[0].Cols
+	g, w, lines := gait{stepBits: simt.WarpBits, down: down}, walk{rows, cols, task.Cover(cols, batch*simt.Warp) * simt.Warp}, rows
 	if down {
-		stepBits := uint8(max(warpBits+1-bits.Len(uint(cols)), 0))
-		return walk{rows, cols, cols, stepBits, true}, gridOf(task.Cover(rows, batch<<stepBits) << stepBits * cols)
+		g.stepBits = uint8(max(simt.WarpBits+1-bits.Len(uint(cols)), 0))
+		w.width, lines = cols, task.Cover(rows, batch<<g.stepBits)<<g.stepBits
 	}
-	width := task.Cover(cols, batch*warp) * warp
-	return walk{rows, cols, width, warpBits, false}, gridOf(rows * width)
+	g.dense = !slices.ContainsFunc(arrays, func(a task.Array) bool { return a.Data.Size() > 0 && g.along(a.Steps) != 1 })
+	return g, w, gridOf(lines * w.width)
 }
 
 // walkOf goes along rows that are long, if every array lies that way.
-func walkOf(arrays ...task.Array) (walk, accel.Grid) {
-	const longRow = 4 * batch * warp
+func walkOf(arrays ...task.Array) (gait, walk, accel.Grid) {
+	const longRow = 4 * batch * simt.Warp
 	dst := arrays[0]
 	crosswise := slices.ContainsFunc(arrays, func(a task.Array) bool { return a.Row == 1 && a.Col > 1 })
-	return walkOver(dst.Rows, dst.Cols, dst.Rows >= batch && (dst.Cols < longRow && dst.Cols%(batch*warp) != 0 || crosswise))
+	return walkOver(dst.Rows >= batch && (dst.Cols < longRow && dst.Cols%(batch*simt.Warp) != 0 || crosswise), arrays...)
 }
 
 // place is where a thread's batch starts, and how many rows or columns follow. That is negative
 // for a thread with nothing to do.
-type place struct{ row, col, left int }
+type place struct {
+	gait
+	row, col, left int
+}
 
-func (w walk) place(t kernel.Thread) (p place) {
-	if p.col = t.X(); p.col >= w.width {
+func (w walk) place(t kernel.Thread, g gait) place {
+	p := place{gait: g, col: t.X()}
+	if p.col >= w.width {
 		p.row, p.col = divide(t.X(), w.width)
 	}
-	if w.down {
-		p.row = spread(p.row, w.stepBits)
+	if g.down {
+		p.row = spread(p.row, g.grip())
 		p.left = w.rows - 1 - p.row
 	} else {
-		p.col = spread(p.col, warpBits)
+		p.col = spread(p.col, g.grip())
 		if p.left = w.cols - 1 - p.col; p.row >= w.rows {
 			p.left = -1
 		}
@@ -61,48 +78,41 @@ func (w walk) place(t kernel.Thread) (p place) {
 	return p
 }
 
-// operand is an array's steps, with the one that batches follow, and the step within a batch.
-type operand struct {
-	task.Steps
-	along, step int
-}
-
-func (w walk) operand(a task.Array) operand {
-	along := a.Col
-	if w.down {
-		along = a.Row
+func (p place) run(steps task.Steps) run {
+	if p.dense && p.down {
+		steps.Row = 1
+	} else if p.dense {
+		steps.Col = 1
 	}
-	return operand{a.Steps, along, along << w.stepBits}
+	return run{p.grip(), steps.At(p.row, p.col), p.along(steps), nearby(p.left)}
 }
 
-func (o operand) run(p place) run {
-	first := o.At(p.row, p.col)
-	return run{first, o.step, first + p.left*o.along}
-}
-
-//accel:kernel group=256 name=launchConvert
-func convert[Out, In element](t kernel.Thread, w walk, to, from operand, dst []Out, x []In) {
-	p := w.place(t)
+//accel:kernel group=256 name=launchConvert constant=g
+func convert[Out, In element](t kernel.Thread, g gait, w walk, to, from task.Steps, dst []Out, x []In) {
+	p := w.place(t, g)
 	if p.left < 0 {
 		return
 	}
 	var in In
 	switch any(in).(type) {
 	case float16.Float16, bfloat16.BFloat16, float32:
-		store(dst, to.run(p), load[float32](x, from.run(p)))
+		store(dst, p.run(to), load[float32](x, p.run(from)))
 	case float64:
-		store(dst, to.run(p), load[float64](x, from.run(p)))
+		store(dst, p.run(to), load[float64](x, p.run(from)))
 	default:
-		store(dst, to.run(p), load[int64](x, from.run(p)))
+		store(dst, p.run(to), load[int64](x, p.run(from)))
 	}
 }
 
 func convertTo[Out, In element](h *engine.Handle, dst, x task.Array) error {
-	w, grid := walkOf(dst, x)
-	return launchConvert(handle(h), grid, w, w.operand(dst), w.operand(x), buffer[Out](dst.Data), buffer[In](x.Data))
+	g, w, grid := walkOf(dst, x)
+	return launchConvert(handle(h), grid, g, w, dst.Steps, x.Steps, buffer[Out](dst.Data), buffer[In](x.Data))
 }
 
 func (numbers[T, A]) Convert(h *engine.Handle, dst, x task.Array) error {
+	if turns(dst, x) {
+		return turnElements(h, dst, x)
+	}
 	switch dst.Type {
 	case driver.Float16:
 		return convertTo[float16.Float16, T](h, dst, x)
@@ -122,59 +132,70 @@ func (numbers[T, A]) Convert(h *engine.Handle, dst, x task.Array) error {
 	return convertTo[int64, T](h, dst, x)
 }
 
+type combineForm struct {
+	gait
+	op formula.Operator
+}
+
 // combine takes an operand's constant in place of an empty slice.
 //
-//accel:kernel group=256 name=launchCombine
-func combine[T any, A formula.Wide](t kernel.Thread, w walk, op formula.Operator, to, left, right operand, constants [2]T, dst, a, b []T) {
-	p := w.place(t)
+//accel:kernel group=256 name=launchCombine constant=form
+func combine[T any, A formula.Wide](t kernel.Thread, form combineForm, w walk, to, left, right task.Steps, constants [2]T, dst, a, b []T) {
+	p := w.place(t, form.gait)
 	if p.left < 0 {
 		return
 	}
-	fetchOr := func(x []T, o operand, constant T) [batch]T {
+	fetchOr := func(x []T, o task.Steps, constant T) [batch]T {
 		if len(x) == 0 {
 			return [batch]T{constant, constant, constant, constant, constant, constant, constant, constant}
 		}
-		return fetch(x, o.run(p))
+		return fetch(x, p.run(o))
 	}
 	first, second := fetchOr(a, left, constants[0]), fetchOr(b, right, constants[1])
 	x, y := widen[A](first), widen[A](second)
-	formula.Combine(op, x[:], x[:], y[:])
-	store(dst, to.run(p), x)
+	formula.Combine(form.op, x[:], x[:], y[:])
+	store(dst, p.run(to), x)
 }
 
 func (numbers[T, A]) Combine(h *engine.Handle, op formula.Operator, dst, a, b task.Array) error {
-	w, grid := walkOf(dst, a, b)
+	g, w, grid := walkOf(dst, a, b)
 	var constants [2]T
 	for i, constant := range [][]byte{a.Constant, b.Constant} {
 		copy(engine.Bytes(constants[i:i+1]), constant)
 	}
-	return launchCombine[T, A](handle(h), grid, w, op, w.operand(dst), w.operand(a), w.operand(b), constants,
+	return launchCombine[T, A](handle(h), grid, combineForm{g, op}, w, dst.Steps, a.Steps, b.Steps, constants,
 		buffer[T](dst.Data), buffer[T](a.Data), buffer[T](b.Data))
 }
 
-//accel:kernel group=256 name=launchApply fuse
-func apply[T any, A formula.Real](t kernel.Thread, w walk, f formula.Function, to, from, upstream operand, dst, x, dy []T) {
-	p, derivative := w.place(t), len(dy) > 0
+type applyForm struct {
+	gait
+	derivative bool
+	f          formula.Function
+}
+
+//accel:kernel group=256 name=launchApply constant=form fuse
+func apply[T any, A formula.Real](t kernel.Thread, form applyForm, w walk, to, from, upstream task.Steps, dst, x, dy []T) {
+	p, derivative := w.place(t, form.gait), form.derivative
 	if p.left < 0 {
 		return
 	}
-	elements := fetch(x, from.run(p))
+	elements := fetch(x, p.run(from))
 	var upstreams [batch]T
 	if derivative {
-		upstreams = fetch(dy, upstream.run(p))
+		upstreams = fetch(dy, p.run(upstream))
 	}
 	v := widen[A](elements)
-	formula.Evaluate(f, derivative, v[:])
+	formula.Evaluate(form.f, derivative, v[:])
 	if derivative {
 		factors := widen[A](upstreams)
 		formula.Combine(formula.Mul, v[:], v[:], factors[:])
 	}
-	store(dst, to.run(p), v)
+	store(dst, p.run(to), v)
 }
 
 func (floats[T, A]) Apply(h *engine.Handle, f formula.Function, dst, x, dy task.Array) error {
-	w, grid := walkOf(dst, x, dy)
-	return launchApply[T, A](handle(h), grid, w, f, w.operand(dst), w.operand(x), w.operand(dy),
+	g, w, grid := walkOf(dst, x, dy)
+	return launchApply[T, A](handle(h), grid, applyForm{g, !dy.Absent(), f}, w, dst.Steps, x.Steps, dy.Steps,
 		buffer[T](dst.Data), buffer[T](x.Data), buffer[T](dy.Data))
 }
 
@@ -183,13 +204,13 @@ type word interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-//accel:kernel group=256 name=launchGather
-func gather[W word](t kernel.Thread, w walk, to, from operand, rows int, dst, x []W, indices []int64) {
-	p := w.place(t)
+//accel:kernel group=256 name=launchGather constant=g
+func gather[W word](t kernel.Thread, g gait, w walk, to, from task.Steps, rows int, dst, x []W, indices []int64) {
+	p := w.place(t, g)
 	if p.left < 0 {
 		return
 	}
-	chosen := fetch(indices, run{p.row, 1 << small(w.stepBits), w.rows - 1})
+	chosen := fetch(indices, p.run(task.Steps{Row: 1}))
 	var words [batch]W
 	for i, row := range chosen { // the batch is padded with row 0
 		if uint64(row) >= uint64(rows) {
@@ -197,12 +218,12 @@ func gather[W word](t kernel.Thread, w walk, to, from operand, rows int, dst, x 
 		}
 		words[i] = x[from.At(int(row), p.col)]
 	}
-	put(dst, to.run(p), words)
+	put(dst, p.run(to), words)
 }
 
 func gatherWords[W word](h *engine.Handle, dst, x, indices task.Array) error {
-	w, grid := walkOver(dst.Rows, dst.Cols, true)
-	return launchGather(handle(h), grid, w, w.operand(dst), w.operand(x), x.Rows, buffer[W](dst.Data), buffer[W](x.Data), buffer[int64](indices.Data))
+	g, w, grid := walkOver(true, dst)
+	return launchGather(handle(h), grid, g, w, dst.Steps, x.Steps, x.Rows, buffer[W](dst.Data), buffer[W](x.Data), buffer[int64](indices.Data))
 }
 
 func (numbers[T, A]) Gather(h *engine.Handle, dst, x, indices task.Array) error {

@@ -15,7 +15,7 @@ func TestOnlyKernelsForFloat64NeedIt(t *testing.T) {
 	for _, k := range []*launch.Kernel{
 		&accelKernelLaunchConvert, &accelKernelLaunchCombine, &accelKernelLaunchApply, &accelKernelLaunchGather, &accelKernelLaunchFold,
 		&accelKernelLaunchDifferentiate, &accelKernelLaunchDescend, &accelKernelLaunchSoftmax, &accelKernelLaunchNorm, &accelKernelLaunchDraw,
-		&accelKernelLaunchScan, &accelKernelLaunchChoose, &accelKernelLaunchShortlist,
+		&accelKernelLaunchScan, &accelKernelLaunchChoose, &accelKernelLaunchSift, &accelKernelLaunchPick, &accelKernelLaunchSweep, &accelKernelLaunchTurn,
 	} {
 		for _, instance := range k.Instances() {
 			if name := k.Name + instance.For.String(); !wide.MatchString(name) {

@@ -1,38 +1,52 @@
 package kernels
 
 import (
+	"cmp"
+
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/kernel"
 	"github.com/accel/accel/ops/internal/formula"
 	"github.com/accel/accel/ops/internal/task"
 )
 
 // A row's gradient needs sums along the row, and those of the gain and the bias need sums down the
-// columns. If these are wanted, the pass along the rows leaves only a few numbers for each, and the
-// pass down the columns writes dx too.
+// columns. Where there are many rows that a team can hold, it takes several in turn, and keeps both
+// kinds of sum. Otherwise the pass along the rows leaves only a few numbers for each, and the pass down
+// the columns writes dx too.
 
 type differentiation struct {
 	normalization
 	upstream task.Steps
 }
 
-// withGain multiplies a batch by the gains of its columns, if there are any.
-func withGain[T any, A formula.Real](v [batch]A, gain []T, columns run) [batch]A {
-	if len(gain) > 0 {
-		factors := load[A](gain, columns)
-		formula.Combine(formula.Mul, v[:], v[:], factors[:])
+// trendsOf takes runs that are padded with zeros. Only LayerNorm has a Sum: the others never move
+// their centre, and an infinite Sum times that zero would be NaN.
+func trendsOf[A formula.Real](n formula.Normalizer, x, g *hoard[A], r run) formula.Trends[A] {
+	all := formula.Trends[A]{Moments: spreadOf(n, x, r)}
+	for i := range r.depth {
+		if all.Cross += (x[i] - all.Centre) * g[i]; n == formula.LayerNorm {
+			all.Sum += g[i]
+		}
 	}
-	return v
+	return all
 }
 
-// trendsOf takes batches that are padded with zeros. Only LayerNorm has a Sum: the others never move
-// their centre, and an infinite Sum times that zero would be NaN.
-func trendsOf[A formula.Real](n formula.Normalizer, x, g [batch]A, count int32) formula.Trends[A] {
-	m := spreadOf(n, x, count)
-	for i := range x {
-		x[i] = (x[i] - m.Centre) * g[i]
+type trendBoards[A formula.Real] struct {
+	centres board[A]
+	sums    board[[3]A]
+}
+
+// poolTrends returns those of all the team's elements, which are so many.
+func poolTrends[A formula.Real](t kernel.Thread, me seat, boards *trendBoards[A], n formula.Normalizer, mine formula.Trends[A], count A) (all formula.Trends[A]) {
+	if all.Count = count; n == formula.LayerNorm {
+		all.Centre = pool(t, me, &boards.centres, mine.Centre*(mine.Count/count), add[A])
 	}
-	return formula.Trends[A]{Moments: m, Sum: formula.Choose(n == formula.LayerNorm, total(g), 0), Cross: total(x)}
+	sums := pool(t, me, &boards.sums, [3]A{mine.SpreadAbout(formula.LayerNorm, all.Centre), mine.Sum, mine.CrossAbout(all.Centre)}, func(a, b [3]A) [3]A {
+		return [3]A{a[0] + b[0], a[1] + b[1], a[2] + b[2]}
+	})
+	all.Spread, all.Sum, all.Cross = sums[0], sums[1], sums[2]
+	return all
 }
 
 func descended[A formula.Real](d formula.Descent[A], z, g A) A {
@@ -41,66 +55,104 @@ func descended[A formula.Real](d formula.Descent[A], z, g A) A {
 
 // differentiate finishes by writing whichever of descents and dx is not empty.
 //
-//accel:kernel group=256 name=launchDifferentiate fuse
-func differentiate[T any, A formula.Real](t kernel.Thread, n differentiation, epsilon A, x, dy, gain []T, parts []formula.Trends[A], descents []formula.Descent[A], dx []T) {
-	centres, sums := kernel.Shared[[groupSize]A](t), kernel.Shared[[groupSize][3]A](t)
-	me := n.seat(t)
+//accel:kernel group=256 name=launchDifferentiate constant=form fuse
+func differentiate[T any, A formula.Real](t kernel.Thread, form normalForm, n differentiation, epsilon A, x, dy, gain []T, parts []formula.Trends[A], descents []formula.Descent[A], dx []T) {
+	boards := kernel.Shared[trendBoards[A]](t)
+	me := n.seat(t, form.compiled())
 	var mine formula.Trends[A]
-	fetchBoth := func(col int) (v, g [batch]A) {
-		xs, dys := fetch(x, me.run(n.from, col)), fetch(dy, me.run(n.upstream, col))
-		return widen[A](xs), withGain(widen[A](dys), gain, me.run(task.Steps{Col: 1}, col))
+	var v, g hoard[A]
+	takeBoth := func(at int32) {
+		take(&v, x, me.run(n.from, at), 0)
+		take(&g, dy, me.run(n.upstream, at), 0)
+		adjust(&g, gain, me.run(perColumn(), at), times[A])
 	}
-	count := n.cols
-	if n.stage&task.Measure != 0 {
-		count = me.end - me.part*n.span
-		for col := me.first; col < me.end; col += me.round() {
-			v, g := fetchBoth(col)
-			if more := trendsOf(n.normalizer, v, g, me.count(col)); col == me.first {
-				mine = more
-			} else {
-				mine = mine.Merge(formula.LayerNorm, more)
-			}
+	include := func(first bool, more formula.Trends[A]) {
+		if first {
+			mine = more
+		} else {
+			mine = mine.Merge(formula.LayerNorm, more)
 		}
+	}
+	count := A(me.span)
+	if form.measures() {
+		me.rounds(func(at int32) {
+			takeBoth(at)
+			include(at == me.first(), trendsOf(form.normalizer, &v, &g, me.run(n.from, at)))
+		})
 	} else {
-		for part := int(me.lane); me.present && part < n.parts; part += int(me.lanes) {
-			if more := parts[me.row*n.parts+part]; part == int(me.lane) {
-				mine = more
-			} else {
-				mine = mine.Merge(formula.LayerNorm, more)
-			}
-		}
+		count = A(n.cols)
+		eachPart(me, n.teams, parts, include)
 	}
-	centre := pool(t, me, centres, mine.Centre*(mine.Count/A(count)), add[A])
-	pooled := pool(t, me, sums, [3]A{mine.SpreadAbout(formula.LayerNorm, centre), mine.Sum, mine.CrossAbout(centre)}, func(a, b [3]A) [3]A {
-		return [3]A{a[0] + b[0], a[1] + b[1], a[2] + b[2]}
-	})
-	if !me.present {
-		return
-	}
-	all := formula.Trends[A]{Moments: formula.Moments[A]{Count: A(count), Centre: centre, Spread: pooled[0]}, Sum: pooled[1], Cross: pooled[2]}
-	if n.stage&task.Finish == 0 {
-		if me.lane == 0 {
+	all := poolTrends(t, me, boards, form.normalizer, mine, count)
+	if !form.finishes() {
+		if me.leads() {
 			parts[me.row*n.parts+me.part] = all
 		}
 		return
 	}
-	d := all.Descent(n.normalizer, epsilon)
+	d := all.Descent(form.normalizer, epsilon)
 	if len(descents) > 0 {
-		if me.first == 0 {
+		if me.leads() && me.part == 0 {
 			descents[me.row] = d
 		}
 		return
 	}
-	for col := me.first; col < me.end; col += me.round() {
-		v, g := fetchBoth(col)
-		for i := range v {
-			if n.normalizer == formula.SoftmaxGradient {
+	me.rounds(func(at int32) {
+		if !me.keeps() {
+			takeBoth(at)
+		}
+		for i := range me.depth {
+			if form.normalizer == formula.SoftmaxGradient {
 				v[i] *= g[i] - all.Cross
 			} else {
 				v[i] = descended(d, (v[i]-d.Centre)*d.Scale, g[i])
 			}
 		}
-		store(dx, me.run(n.to, col), v)
+		give(dx, me.run(n.to, at), &v)
+	})
+}
+
+// sweptDepth is the most that leaves registers for the sums.
+const sweptDepth = 16
+
+// sweep gives each team its own row of the sums, and the rows of x that are s.rows apart from that one.
+//
+//accel:kernel group=256 name=launchSweep constant=form fuse
+func sweep[T any, A formula.Real](t kernel.Thread, form normalForm, s differentiation, rows int, epsilon A, x, dy, gain, dx []T, gainSums, biasSums []A) {
+	boards := kernel.Shared[trendBoards[A]](t)
+	if !simt.Special() {
+		form.depth = sweptDepth
+	}
+	home := s.seat(t, form.formation)
+	at := home.first()
+	var products, terms hoard[A]
+	for done := 0; done < rows; done += s.rows {
+		me := home
+		me.row += done
+		holds := at < me.span && me.row < rows
+		var v, upstream, g hoard[A]
+		var mine formula.Trends[A]
+		if holds {
+			take(&v, x, me.run(s.from, at), 0)
+			take(&upstream, dy, me.run(s.upstream, at), 0)
+			g = upstream
+			adjust(&g, gain, me.run(perColumn(), at), times[A])
+			mine = trendsOf(form.normalizer, &v, &g, me.run(s.from, at))
+		}
+		if d := poolTrends(t, me, boards, form.normalizer, mine, A(s.cols)).Descent(form.normalizer, epsilon); holds {
+			for i := range me.depth {
+				z := (v[i] - d.Centre) * d.Scale
+				products[i], terms[i], v[i] = products[i]+z*upstream[i], terms[i]+upstream[i], descended(d, z, g[i])
+			}
+			give(dx, me.run(s.to, at), &v)
+		}
+		simt.Meet(t, home.between().bits > 0) // the boards have been read
+	}
+	if at < home.span && len(gainSums) > 0 {
+		give(gainSums, home.run(task.Steps{Row: s.cols, Col: 1}, at), &products)
+	}
+	if at < home.span && len(biasSums) > 0 {
+		give(biasSums, home.run(task.Steps{Row: s.cols, Col: 1}, at), &terms)
 	}
 }
 
@@ -110,28 +162,30 @@ type descending struct {
 	from, upstream, to task.Steps
 }
 
-//accel:kernel group=256 name=launchDescend fuse
-func descend[T any, A formula.Real](t kernel.Thread, s descending, x, dy, gain []T, descents []formula.Descent[A], dx []T, gainSums, biasSums []A) {
-	board := kernel.Shared[[groupSize][2]A](t)
-	me := s.seat(t)
+//accel:kernel group=256 name=launchDescend constant=form fuse
+func descend[T any, A formula.Real](t kernel.Thread, form formation, s descending, x, dy, gain []T, descents []formula.Descent[A], dx []T, gainSums, biasSums []A) {
+	both := kernel.Shared[board[[2]A]](t)
+	me := s.seat(t, form.compiled())
 	factor := A(1)
-	if me.present && len(gain) > 0 {
+	if me.present() && len(gain) > 0 {
 		factor = formula.Widen[A](gain[me.row])
 	}
 	var sums [2]A
-	for col := me.first; col < me.end; col += me.round() {
-		xs, dys, rows := fetch(x, me.run(s.from, col)), fetch(dy, me.run(s.upstream, col)), fetch(descents, me.run(task.Steps{Col: 1}, col))
-		v, upstream := widen[A](xs), widen[A](dys)
-		var products [batch]A
-		for i, d := range rows {
+	var v, upstream hoard[A]
+	me.rounds(func(at int32) {
+		take(&v, x, me.run(s.from, at), 0)
+		take(&upstream, dy, me.run(s.upstream, at), 0)
+		var products, terms A
+		each(descents, me.run(perColumn(), at), func(i simt.Few, row *formula.Descent[A]) {
+			d := *row
 			z := (v[i] - d.Centre) * d.Scale
-			products[i], v[i] = z*upstream[i], descended(d, z, upstream[i]*factor)
-		}
-		sums = [2]A{sums[0] + total(products), sums[1] + total(upstream)}
-		store(dx, me.run(s.to, col), v)
-	}
-	sums = pool(t, me, board, sums, func(a, b [2]A) [2]A { return [2]A{a[0] + b[0], a[1] + b[1]} })
-	if me.lane != 0 || !me.present {
+			products, terms, v[i] = products+z*upstream[i], terms+upstream[i], descended(d, z, upstream[i]*factor)
+		})
+		sums = [2]A{sums[0] + products, sums[1] + terms}
+		give(dx, me.run(s.to, at), &v)
+	})
+	sums = pool(t, me, both, sums, func(a, b [2]A) [2]A { return [2]A{a[0] + b[0], a[1] + b[1]} })
+	if !me.leads() {
 		return
 	}
 	if len(gainSums) > 0 {
@@ -142,24 +196,39 @@ func descend[T any, A formula.Real](t kernel.Thread, s descending, x, dy, gain [
 	}
 }
 
-func (m numbers[T, A]) Band(x task.Array) int { return m.Span(task.FoldPass, x.T()) }
+// sweepTurns returns how many rows each team would sweep, or 0 if that does not suit x.
+func sweepTurns(x task.Array) int {
+	const leastTurns, mostTurns = 4, 4096
+	_, f := forGradients.fitted(x).teams(x.Cols, x)
+	turns := x.Rows >> (occupyingBits - int(f.laneBits))
+	return formula.Choose(f.keeps() && f.depth <= sweptDepth && turns >= leastTurns, min(turns, mostTurns), 0)
+}
+
+func (m numbers[T, A]) Band(x task.Array) int {
+	return cmp.Or(sweepTurns(x), m.Span(task.FoldPass, x.T()))
+}
 
 func (floats[T, A]) differentiate(h *engine.Handle, n *task.Normalization) error {
 	x, dy, gain := buffer[T](n.X.Data), buffer[T](n.Dy.Data), buffer[T](n.Gain.Data)
+	form, plan, grid := planNormalization(forGradients.fitted(n.X), n)
 	alongRows := func(descents, dx engine.View) error {
-		plan, grid := planNormalization(n)
-		return launchDifferentiate[T, A](handle(h), grid, differentiation{plan, n.Dy.Steps}, A(n.Epsilon), x, dy, gain,
+		return launchDifferentiate[T, A](handle(h), grid, form, differentiation{plan, n.Dy.Steps}, A(n.Epsilon), x, dy, gain,
 			buffer[formula.Trends[A]](n.Trends.Data), buffer[formula.Descent[A]](descents), buffer[T](dx))
 	}
 	if n.Stage == task.Measure || n.GainSums.Absent() && n.BiasSums.Absent() {
 		return alongRows(engine.View{}, n.Dst.Data)
 	}
+	if sweepTurns(n.X) > 0 {
+		plan.teams = form.teams(task.Cover(n.X.Rows, n.Band), n.X.Cols, n.X.Cols)
+		return launchSweep[T, A](handle(h), plan.grid(form.formation), form, differentiation{plan, n.Dy.Steps}, n.X.Rows, A(n.Epsilon), x, dy, gain,
+			buffer[T](n.Dst.Data), buffer[A](n.GainSums.Data), buffer[A](n.BiasSums.Data))
+	}
 	return h.WithScratch(task.Bytes(n.X.Rows, engine.SizeOf[formula.Descent[A]]()), func(descents engine.View) error {
 		if err := alongRows(descents, engine.View{}); err != nil {
 			return err
 		}
-		s, grid := teamsFor(task.FoldPass, n.X.T(), n.Band)
-		return launchDescend[T, A](handle(h), grid, descending{s, n.X.Steps.T(), n.Dy.Steps.T(), n.Dst.Steps.T()}, x, dy, gain,
+		s, form := forGradients.fitted(n.X).teams(n.Band, n.X.T(), n.Dy.T(), n.Dst.T())
+		return launchDescend[T, A](handle(h), s.grid(form), form, descending{s, n.X.Steps.T(), n.Dy.Steps.T(), n.Dst.Steps.T()}, x, dy, gain,
 			buffer[formula.Descent[A]](descents), buffer[T](n.Dst.Data), buffer[A](n.GainSums.Data), buffer[A](n.BiasSums.Data))
 	})
 }

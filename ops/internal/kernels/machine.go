@@ -1,5 +1,6 @@
 // Package kernels does the work of package ops with Go kernels. There are few, since each costs
-// a compilation: the operation, the layout and the division of the work are all arguments.
+// a compilation: the operation, the layout and the division of the work are all arguments. A large launch
+// has those compiled in, as a form that many shapes share.
 package kernels
 
 //go:generate go run github.com/accel/accel/internal/translate/gen
@@ -40,7 +41,7 @@ type numbers[T element, A formula.Wide] struct{ task.FloatsOnly }
 type floats[T element, A formula.Real] struct{ numbers[T, A] }
 
 // gridOf returns whole groups, since a grid with part of one would cost another compilation.
-func gridOf(threads int) accel.Grid { return accel.Threads(task.Cover(threads, groupSize) * groupSize) }
+func gridOf(threads int) accel.Grid { return accel.Groups(task.Cover(threads, groupSize)) }
 
 func handle(h *engine.Handle) *accel.Handle { return (*accel.Handle)(h) }
 

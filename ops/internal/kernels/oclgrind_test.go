@@ -86,5 +86,9 @@ func (p passes) runAll(x task.Array, span int) (results [][]float32) {
 		keep(x)
 	}
 	keep(gainSums)
+
+	best := p.array(x.Rows, 3)
+	require.NoError(p, m.Select(h, task.Selection{Fold: formula.Greatest, K: best.Cols, X: x, Values: best}))
+	keep(best)
 	return results
 }

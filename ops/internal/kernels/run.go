@@ -1,6 +1,9 @@
 package kernels
 
 import (
+	"math"
+
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/ops/internal/formula"
 )
 
@@ -10,38 +13,35 @@ const (
 	batch     = 1 << batchBits
 	groupBits = 8
 	groupSize = 1 << groupBits
-	// So many neighbouring threads share a stretch of neighbouring elements, where they can.
-	warpBits = 5
-	warp     = 1 << warpBits
 )
 
-// run is up to a batch of evenly spaced elements, as far as a last index that may be further off.
-type run struct{ first, step, last int }
+// grip says how a thread takes elements from a line, which is a row or a column.
+type grip struct {
+	depth    simt.Few // how many at a time
+	stepBits uint8    // of the places from one to the next
+	dense    bool     // in all the launch's arrays, a line's elements are neighbours
+}
 
-// each calls f with each element of a run, which is not empty, and its place in the batch.
-// Its tests are the very checks of the indexes, which therefore cost nothing more.
-func each[T any](x []T, r run, f func(i int, element *T)) {
-	const usualReach = (batch - 1) * warp
-	if r.step == warp && r.last-r.first >= usualReach { // constant offsets, under one check
-		whole := x[r.first:][:usualReach+1]
-		for i := range batch {
-			f(i, &whole[i*warp])
-		}
-		return
-	}
-	x = x[:r.last+1]
-	at := uint(r.first)
-	for i := range batch {
-		if at < uint(len(x)) {
-			f(i, &x[at])
-		}
-		at += uint(r.step)
-	}
+// run is the elements that a thread takes at a time.
+type run struct {
+	grip
+	first, along int
+	left         int32 // the places that follow the first
+}
+
+// nearby stands for a number of places that is left, where more would make no difference to a run.
+func nearby(left int) int32 { return int32(min(left, math.MaxUint16)) }
+
+func (r run) count() int32 { return min(r.left>>small(r.stepBits)+1, int32(r.depth)) }
+
+// each calls f with each element of a run, and its place in the batch.
+func each[T any](x []T, r run, f func(i simt.Few, element *T)) {
+	simt.Each(x, r.first, formula.Choose(r.dense, 1, r.along)<<small(r.stepBits), uint32(r.left)>>small(r.stepBits)+1, r.depth, f)
 }
 
 // fetch returns the elements of a run, and zeros for the rest of the batch.
 func fetch[T any](x []T, r run) (elements [batch]T) {
-	each(x, r, func(i int, element *T) { elements[i] = *element })
+	each(x, r, func(i simt.Few, element *T) { elements[i%batch] = *element })
 	return elements
 }
 
@@ -55,7 +55,7 @@ func widen[A formula.Wide, T any](elements [batch]T) (values [batch]A) {
 func load[A formula.Wide, T any](x []T, r run) [batch]A { return widen[A](fetch(x, r)) }
 
 func put[T any](dst []T, r run, elements [batch]T) {
-	each(dst, r, func(i int, element *T) { *element = elements[i] })
+	each(dst, r, func(i simt.Few, element *T) { *element = elements[i%batch] })
 }
 
 func store[T any, A formula.Wide](dst []T, r run, values [batch]A) {
@@ -66,18 +66,15 @@ func store[T any, A formula.Wide](dst []T, r run, values [batch]A) {
 	put(dst, r, elements)
 }
 
-// spread returns where the nth batch starts, when 2^stepBits of them at a time are interleaved.
-func spread[I int | int32](n I, stepBits uint8) I { return n + n&(-1<<small(stepBits))*(batch-1) }
+// spread returns where the nth run starts, when 2^stepBits of them at a time are interleaved.
+func spread[I int | int32](n I, g grip) I { return n + n&(-1<<small(g.stepBits))*(I(g.depth)-1) }
 
 // small tells a compiler that a count of bits needs none of the care that Go's shifts take.
-func small(bits uint8) uint8 { return bits & 15 }
+// It also widens it, since arithmetic on bytes is hidden from NVIDIA's, and would not be folded.
+func small(bits uint8) uint32 { return uint32(bits) & 15 }
 
 // divide is quicker than / and %, for numbers that are not negative.
 func divide(n, by int) (quotient, remainder int) {
 	quotient = int(uint(n) / uint(by))
 	return quotient, n - quotient*by
-}
-
-func total[A formula.Wide](v [batch]A) A {
-	return (v[0] + v[1]) + (v[2] + v[3]) + ((v[4] + v[5]) + (v[6] + v[7]))
 }

@@ -2,93 +2,112 @@ package kernels
 
 import (
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/kernel"
 	"github.com/accel/accel/ops/internal/formula"
 	"github.com/accel/accel/ops/internal/task"
 )
 
+type scanForm struct {
+	formation
+	widens bool
+}
+
 type scanning struct {
 	teams
 	from, to, totals task.Steps
-	rounds           int32
 }
 
-// shelf holds a run of neighbouring elements for a thread to sum. Its odd length keeps threads in
-// different banks of shared memory.
-type shelf[A formula.Wide] struct {
-	sums   [batch]A
-	before A // the sum of the earlier shelves of the squad
-}
-
-// scan writes whichever of dst and wide is not empty.
+// scan writes to wide if it widens, and otherwise to dst.
 //
-//accel:kernel group=256 name=launchScan
-func scan[T any, A formula.Wide](t kernel.Thread, s scanning, x []T, totals []A, dst []T, wide []A) {
-	shelves := kernel.Shared[[groupSize]shelf[A]](t)
-	squads := kernel.Shared[[groupSize]A](t)
-	me := s.seat(t)
+//accel:kernel group=256 name=launchScan constant=form
+func scan[T any, A formula.Wide](t kernel.Thread, form scanForm, s scanning, x []T, totals []A, dst []T, wide []A) {
+	lanes, squads := kernel.Shared[board[A]](t), kernel.Shared[board[A]](t)
+	me := s.seat(t, form.compiled())
+	if !simt.HasWarps() {
+		me.stepBits = 0 // so that a thread can sum its run by itself
+	}
 	var carried A
-	if me.present && me.part > 0 {
+	if me.present() && me.part > 0 {
 		carried = totals[s.totals.At(me.row, me.part-1)]
 	}
-	for round := range s.rounds {
-		col := me.first + int(round)*me.round()
-		var v [batch]A
-		if col < me.end {
-			v = load[A](x, me.run(s.from, col))
+	var v hoard[A]
+	for done := int32(0); done < formula.Choose(me.once, 1, int32(s.span)); done += me.round() {
+		at := done + me.first()
+		if at < me.span {
+			take(&v, x, me.run(s.from, at), 0)
 		}
-		t.Barrier() // the last round has been read
-		if v, carried = scanRound(t, me, shelves, squads, v, carried); col < me.end && len(dst) > 0 {
-			store(dst, me.run(s.to, col), v)
-		} else if col < me.end {
-			put(wide, me.run(s.to, col), v)
+		before, all := precede(t, me, lanes, squads, scanRun(me, &v))
+		for i := range me.depth {
+			v[i] += carried + before
+		}
+		if carried += all; at < me.span && form.widens {
+			give(wide, me.run(s.to, at), &v)
+		} else if at < me.span {
+			give(dst, me.run(s.to, at), &v)
 		}
 	}
 }
 
-// scanRound sums one round of columns, and gives lane 0 what to carry. Threads load and store them a
-// step apart, and sum them side by side.
-func scanRound[A formula.Wide](t kernel.Thread, me seat, shelves *[groupSize]shelf[A], squads *[groupSize]A, v [batch]A, carried A) ([batch]A, A) {
-	start := spread(me.lane, me.stepBits)
-	for i := range v {
-		col := uint32(start + int32(i)<<me.stepBits)
-		shelves[me.rank(int32(col/batch))].sums[col%batch] = v[i]
-	}
-	t.Barrier()
-	mine, sum := &shelves[me.rank(me.lane)], A(0)
-	for i := range batch {
-		sum += mine.sums[i]
-		mine.sums[i] = sum
-	}
-	t.Barrier()
-	if sum = 0; me.lane*squad < me.lanes {
-		for lane := me.lane * squad; lane < min((me.lane+1)*squad, me.lanes); lane++ {
-			shelves[me.rank(lane)].before = sum
-			sum += shelves[me.rank(lane)].sums[batch-1]
-		}
-		squads[me.rank(me.lane)] = sum
-	}
-	t.Barrier()
-	if me.lane == 0 {
-		for i := int32(0); i*squad < me.lanes; i++ {
-			squads[me.rank(i)], carried = carried, carried+squads[me.rank(i)]
+// scanRun sums the runs that are interleaved with the thread's, and returns their total. What lies
+// past the end of a row reaches only sums that are not kept.
+func scanRun[A formula.Wide](me seat, v *hoard[A]) (total A) {
+	within := me.within().mask()
+	for bit := range simt.Few(small(me.stepBits)) {
+		gap := int32(1) << (me.within().low + uint32(bit))
+		for i := range me.depth {
+			if earlier := simt.From(v[i], me.rank-gap); me.rank&within >= gap {
+				v[i] += earlier
+			}
 		}
 	}
-	t.Barrier()
-	for i := range v {
-		col := uint32(start + int32(i)<<me.stepBits)
-		owner := &shelves[me.rank(int32(col/batch))]
-		v[i] = squads[me.rank(int32(col/(batch*squad)))] + (owner.before + owner.sums[col%batch])
+	for i := range me.depth {
+		last := v[i]
+		if me.stepBits > 0 {
+			last = simt.From(last, me.rank|within)
+		}
+		v[i], total = total+v[i], total+last
 	}
-	return v, carried
+	return total
+}
+
+// precede takes what scanRun returns, and gives the sum of the team's earlier runs, and that of all.
+func precede[A formula.Wide](t kernel.Thread, me seat, lanes, squads *board[A], total A) (before, all A) {
+	rank, within, between := me.rank, me.within(), me.between()
+	if !simt.HasWarps() {
+		lanes[rank] = total
+	}
+	simt.Meet(t, between.bits > 0 && !me.once) // the last round has been read
+	if !simt.HasWarps() && me.rank&within.mask() == 0 {
+		total = 0
+		within.peers(me.rank, func(_ simt.Few, peer int32) { lanes[peer], total = total, total+lanes[peer] })
+	}
+	if simt.HasWarps() && between.bits == 0 {
+		all = total
+	} else {
+		squads[rank] = total
+	}
+	simt.Meet(t, between.bits > 0)
+	if !simt.HasWarps() || between.bits > 0 {
+		between.peers(me.rank&^within.mask(), func(_ simt.Few, peer int32) {
+			if peer == me.rank&^within.mask() {
+				before = all
+			}
+			all += squads[peer]
+		})
+	}
+	if !simt.HasWarps() {
+		before += lanes[rank]
+	}
+	return before, all
 }
 
 func (numbers[T, A]) Scan(h *engine.Handle, s task.Scanning) error {
-	plan, grid := teamsFor(task.ScanPass, s.X, s.Span)
-	dst, wide := s.Dst.Data, engine.View{}
-	if s.Dst.Type != s.X.Type {
+	plan, form := appetiteFor(task.ScanPass, s.X).teams(s.Span, s.X, s.Dst)
+	dst, wide, widens := s.Dst.Data, engine.View{}, s.Dst.Type != s.X.Type
+	if widens {
 		dst, wide = wide, dst
 	}
-	return launchScan[T, A](handle(h), grid, scanning{plan, s.X.Steps, s.Dst.Steps, s.Totals.Steps, int32(task.Cover(s.Span, batch<<plan.laneBits))},
+	return launchScan[T, A](handle(h), plan.grid(form), scanForm{form, widens}, scanning{plan, s.X.Steps, s.Dst.Steps, s.Totals.Steps},
 		buffer[T](s.X.Data), buffer[A](s.Totals.Data), buffer[T](dst), buffer[A](wide))
 }

@@ -2,77 +2,21 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 
+	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
-	"github.com/accel/accel/kernel"
+	"github.com/accel/accel/internal/simt"
 	"github.com/accel/accel/ops/internal/formula"
 	"github.com/accel/accel/ops/internal/task"
 )
 
-// Selection is a tournament, whose time does not depend on the data. A row's columns are dealt
-// into heats. Only the k heats with the best winners can hold any of the best k elements, so we
-// sort the winners, and then the members of those heats.
+// podium has the steps of a selection's input and of its results.
+type podium struct{ from, values, indices task.Steps }
 
-// entry is an element as it is sorted. No two of a row are equal.
-type entry struct{ key, col int64 }
+func podiumOf(s *task.Selection) podium { return podium{s.X.Steps, s.Values.Steps, s.Indices.Steps} }
 
-func (e entry) before(other entry) bool {
-	return e.key > other.key || e.key == other.key && e.col < other.col
-}
-
-type round int32
-
-const (
-	findWinners round = iota
-	listMembers
-	mergeRuns
-	report
-)
-
-type selection struct {
-	round                 round
-	fold                  formula.Fold
-	k, cols               int
-	heats, members        int // heat i has the columns i, i+heats, ...
-	firstRow, rows        int
-	width, room           int // the threads and the entries that each row has
-	runLength, fanIn      int
-	from, values, indices task.Steps
-}
-
-//accel:kernel group=256 name=launchChoose
-func choose[T any, A formula.Wide](t kernel.Thread, s selection, x []T, in, out []entry, values []T, indices []int64) {
-	row, i := divide(t.X(), s.width)
-	if row >= s.rows {
-		return
-	}
-	base := row * s.room
-	row += s.firstRow
-	switch s.round {
-	case findWinners:
-		best := formula.Candidate[A]{Value: formula.Lowest[A](), At: i}
-		for col, left := i, s.membersOf(i); left > 0; col, left = col+batch*s.heats, left-batch {
-			r := run{s.from.At(row, col), s.heats * s.from.Col, s.from.At(row, s.cols-1)}
-			best = challenge(s.fold, best, load[A](x, r), int32(min(left, batch)), col, s.heats)
-		}
-		out[base+i] = entry{formula.Key(best.Value), int64(best.At)}
-	case listMembers:
-		place, nth := divide(i, s.members)
-		_, heat := divide(int(in[base+place].col), s.heats)
-		col := heat + nth*s.heats
-		member := entry{math.MinInt64, int64(col)}
-		if col < s.cols {
-			member.key = formula.Key(formula.Orient(s.fold, formula.Widen[A](x[s.from.At(row, col)])))
-		}
-		out[base+i] = member
-	case mergeRuns:
-		s.merge(out[base:], in[base:base+s.width], i)
-	default:
-		award(s, row, i, in[base+i].col, x, values, indices)
-	}
-}
-
-func award[T any](s selection, row, place int, col int64, x, values []T, indices []int64) {
+func award[T any](s podium, row, place int, col int64, x, values []T, indices []int64) {
 	if len(values) > 0 {
 		values[s.values.At(row, place)] = x[s.from.At(row, int(col))]
 	}
@@ -81,132 +25,86 @@ func award[T any](s selection, row, place int, col int64, x, values []T, indices
 	}
 }
 
-func (s selection) membersOf(heat int) int {
-	if heat+(s.members-1)*s.heats < s.cols {
-		return s.members
-	}
-	return s.members - 1
+// A contender of up to four bytes has its column in the low half of its key, and so sorts as one number.
+type contender[T any] struct {
+	key int64
+	col int32
 }
 
-// merge moves entry i to its place in the merging of fanIn sorted runs, if that is among the first k.
-func (s selection) merge(out, in []entry, i int) {
-	length := s.runLength * s.fanIn
-	merged, _ := divide(i, length)
-	mine, runs, place := in[i], in[merged*length:min((merged+1)*length, len(in))], 0
-	if s.runLength == 1 {
-		for _, other := range runs {
-			if other.before(mine) {
-				place++
-			}
+func isNarrow[T any]() bool {
+	var element T
+	switch any(element).(type) {
+	case float64, int64:
+		return false
+	default:
+		return true
+	}
+}
+
+func contenderOf[T any, A formula.Wide](value A, col int32) contender[T] {
+	key := formula.Key(value)
+	if !isNarrow[T]() {
+		return contender[T]{key, col}
+	}
+	switch any(value).(type) { //nolint:gocritic // accel gen decides type switches
+	case int64:
+		key = max(key, math.MinInt32) << 32
+	}
+	return contender[T]{key: key&^math.MaxUint32 | int64(math.MaxInt32-col)}
+}
+
+// nobody comes after every contender.
+func nobody[T any]() contender[T] {
+	return contender[T]{math.MinInt64, formula.Choose[int32](isNarrow[T](), 0, math.MaxInt32)}
+}
+
+func (c contender[T]) column() int32 {
+	return formula.Choose(isNarrow[T](), math.MaxInt32-int32(c.key), c.col)
+}
+
+func better[T any](a, b contender[T]) contender[T] { return formula.Choose(b.before(a), b, a) }
+
+func (c contender[T]) before(other contender[T]) bool {
+	return c.key > other.key || !isNarrow[T]() && c.key == other.key && c.col < other.col
+}
+
+// holding plans teams of at least so many lanes, up to a group, that each hold so many columns of a row.
+func holding(x task.Array, cols, lanes int) (teams, formation) {
+	f := formation{laneBits: uint8(min(log2Above(lanes), groupBits)), across: x.ColumnMajor()}
+	f.grip = grip{roundDepth(task.Cover(cols, 1<<f.laneBits)), uint8(f.within().bits), x.Col == 1}
+	return f.teams(x.Rows, cols, cols), f
+}
+
+// Select takes the way with the least work. Picking costs k for each element, sifting about k² for each
+// row, and the tournament a sort.
+func (m numbers[T, A]) Select(h *engine.Handle, s task.Selection) error {
+	const mostPicked, shortRow, longRow = 32, 64, 2048
+	switch k, cols := s.K, s.X.Cols; {
+	case k <= mostPicked && cols <= min(max(shortRow, 8*k), 2*shortRow):
+		return m.pick(h, s)
+	case k > min(groupSize, cols)/2 || cols > math.MaxInt32-mostHeld:
+		return m.playTournament(h, s)
+	case cols <= max(longRow, 2*simt.Most*k):
+		return m.sift(h, s, engine.View{}, 0)
+	}
+	return m.siftBlocks(h, s)
+}
+
+const mostHeld = groupSize * simt.Most
+
+// siftBlocks cuts rows into blocks. Only the k with the best winners can hold any of the best k elements.
+func (m numbers[T, A]) siftBlocks(h *engine.Handle, s task.Selection) error {
+	const leastBits = 6
+	blockBits := min(max(log2Above(s.X.Cols/s.K)/2, leastBits), bits.Len(uint(min(mostHeld, s.X.Cols/2)/s.K))-1)
+	rows, count, wide := s.X.Rows, task.Cover(s.X.Cols, 1<<blockBits), task.Wide(s.X.Type)
+	return task.WithScratch(h, task.Bytes(rows*count, wide.Size()), task.Bytes(rows*s.K, driver.Int64.Size()), func(winners, blocks engine.View) error {
+		chosen := task.Selection{Fold: s.Fold, K: s.K, X: task.Dense(winners, wide, rows, count), Indices: task.Dense(blocks, driver.Int64, rows, s.K)}
+		if err := m.Fold(h, task.Folding{Fold: s.Fold, Span: 1 << blockBits, X: s.X, Values: chosen.X}); err != nil {
+			return err
 		}
-	} else {
-		for start := 0; start < len(runs) && place < s.k; start += s.runLength {
-			place += countBefore(runs[start:min(start+s.runLength, len(runs))], mine)
+		if err := (numbers[A, A]{}).Select(h, chosen); err != nil {
+			return err
 		}
-	}
-	if place < s.k {
-		out[merged*min(length, s.k)+place] = mine
-	}
-}
-
-func countBefore(sorted []entry, e entry) int {
-	lo, hi := 0, len(sorted)
-	for lo < hi {
-		if middle := (lo + hi) >> 1; sorted[middle].before(e) {
-			lo = middle + 1
-		} else {
-			hi = middle
-		}
-	}
-	return lo
-}
-
-// planHeats makes the two sorts about equal, unless more heats are needed to occupy a device.
-func (s *selection) planHeats(rows int) {
-	const threads, leastMembers, abreast = 1 << 17, 64, 8
-	balanced := int(math.Sqrt(float64(s.cols) * float64(s.k)))
-	s.heats = task.Cover(max(balanced, s.k, min(threads/rows, s.cols/leastMembers)), abreast) * abreast
-	if s.heats > s.cols/3 || s.cols <= firstFanIn {
-		s.heats = s.cols
-	}
-	s.members = task.Cover(s.cols, s.heats)
-	s.room = max(s.heats, s.k*s.members)
-}
-
-const firstFanIn, laterFanIn = 32, 8
-
-// tournament submits the rounds for some of the rows.
-type tournament[T any, A formula.Wide] struct {
-	selection
-	h       *engine.Handle
-	task    *task.Selection
-	in, out engine.View
-	err     error
-}
-
-func (t *tournament[T, A]) play(r round, width int) {
-	if t.err != nil {
-		return
-	}
-	t.round, t.width = r, width
-	t.err = launchChoose[T, A](handle(t.h), gridOf(t.rows*width), t.selection, buffer[T](t.task.X.Data),
-		buffer[entry](t.in), buffer[entry](t.out), buffer[T](t.task.Values.Data), buffer[int64](t.task.Indices.Data))
-	t.in, t.out = t.out, t.in
-}
-
-// keepBest sorts the best k of each row's n entries, which are in sorted runs, to its start.
-func (t *tournament[T, A]) keepBest(n, runLength int) {
-	for t.runLength = runLength; t.runLength < n; {
-		if t.fanIn = laterFanIn; t.runLength == 1 {
-			t.fanIn = firstFanIn
-		}
-		t.play(mergeRuns, n)
-		length := t.runLength * t.fanIn
-		t.runLength = min(length, t.k)
-		n = n/length*t.runLength + min(n%length, t.k)
-	}
-}
-
-func (t *tournament[T, A]) shortlist() error {
-	return launchShortlist[T, A](handle(t.h), gridOf(t.rows*t.heats), t.selection, buffer[T](t.task.X.Data),
-		buffer[entry](t.in), buffer[T](t.task.Values.Data), buffer[int64](t.task.Indices.Data))
-}
-
-// playHeats leaves the best k of each row in order.
-func (t *tournament[T, A]) playHeats(shortlisted bool) {
-	if shortlisted {
-		t.err = t.shortlist()
-		t.keepBest(t.k*t.heats, t.k)
-		return
-	}
-	t.play(findWinners, t.heats)
-	t.keepBest(t.heats, 1)
-	if t.members > 1 {
-		t.play(listMembers, t.k*t.members)
-		t.keepBest(t.k*t.members, 1)
-	}
-}
-
-func (numbers[T, A]) Select(h *engine.Handle, s task.Selection) error {
-	const mostEntries = 1 << 21 // at a time, unless one row has more
-	t := tournament[T, A]{h: h, task: &s, selection: selection{
-		fold: s.Fold, k: s.K, cols: s.X.Cols, from: s.X.Steps, values: s.Values.Steps, indices: s.Indices.Steps,
-	}}
-	shortlisted := t.planShortlists(s.X.Rows)
-	if !shortlisted {
-		t.planHeats(s.X.Rows)
-	} else if t.heats == 1 {
-		t.rows = s.X.Rows
-		return t.shortlist()
-	}
-	rows := min(max(mostEntries/t.room, 1), s.X.Rows)
-	size := task.Bytes(rows*t.room, engine.SizeOf[entry]())
-	return task.WithScratch(h, size, size, func(in, out engine.View) error {
-		for t.in, t.out = in, out; t.firstRow < s.X.Rows && t.err == nil; t.firstRow += rows {
-			t.rows = min(rows, s.X.Rows-t.firstRow)
-			t.playHeats(shortlisted)
-			t.play(report, t.k)
-		}
-		return t.err
+		return m.sift(h, s, blocks, uint8(blockBits))
 	})
 }
