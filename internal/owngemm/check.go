@@ -90,7 +90,7 @@ func (c Config) brokenStagingRule(t Types) string {
 		return "its threads cannot share the loading of a stage evenly"
 	case !c.MatrixUnits:
 		return ""
-	case t.In == driver.Float32:
+	case t.In == driver.Float32 && t.sum() == driver.Float32:
 		return "matrixUnits would lower the precision of float32"
 	case c.GroupRows < 8 || c.GroupCols < 4 || c.Rows < 2 || c.Cols < 4 || c.Depth*size < 64:
 		return "its blocks are too small for matrixUnits"

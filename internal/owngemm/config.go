@@ -94,6 +94,8 @@ func (c Config) padding(t Types) sides {
 	pad := max(chunk/t.In.Size(), c.runs(t).cols)
 	switch {
 	case c.Warpgroups: // its stages are swizzled
+	case c.MatrixUnits && t.In == driver.Float32: // half a warp reads eight from each of four steps
+		return sides{8, 8}
 	case c.MatrixUnits || c.Variant == Direct:
 		return sides{pad, pad}
 	case c.Variant == PackedB:

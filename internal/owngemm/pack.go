@@ -60,7 +60,6 @@ func (p *program) packInto(h *engine.Handle, x product, a, b operand, depth int)
 	} else if b.lines == 0 {
 		x.b, to = operand{data: x.a.data}, a.data
 	}
-	number := func(n int) engine.Arg { return engine.Value(int64(n)) }
 	return launch(h, p.pack, p.layoutOf(threads(a)+threads(b)), engine.Arg{}, x.arg(),
 		number(depth), number(threads(a)), number(a.start), number(b.start), x.a.data.ReadOnly(), x.b.data.ReadOnly(), to.ReadWrite())
 }

@@ -16,16 +16,17 @@ type program struct {
 
 // load compiles a configuration, once for each device.
 func load(h *engine.Handle, t Types, c Config) (*program, error) {
-	type key struct {
-		Types
-		Config
-	}
-	return engine.Builtin(h, key{t, c}, func() (*program, error) {
+	return recipe{Types: t, Config: c}.load(h)
+}
+
+func (r recipe) load(h *engine.Handle) (*program, error) {
+	c, t := r.Config, r.Types
+	return engine.Builtin(h, r, func() (*program, error) {
 		info := &h.DeviceOf().Info
 		if err := c.Check(info, t); err != nil {
 			return nil, err
 		}
-		code, err := h.CompileOwn(func(language driver.Language) driver.Source { return c.source(info, language, t) })
+		code, err := h.CompileOwn(func(language driver.Language) driver.Source { return r.source(info, language) })
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +70,7 @@ func launch(h *engine.Handle, k *engine.Kernel, l layout, args ...engine.Arg) er
 		grid.SetGroups(count, l.parts)
 		grid.SetGroupThreads(l.threads)
 		grid.SetShared(l.shared)
-		args[0] = engine.Value(int64(first))
+		args[0] = number(first)
 		if err := k.Launch(h, &grid, args); err != nil {
 			return err
 		}
@@ -97,8 +98,14 @@ func (p *program) launchGemm(h *engine.Handle, x *product, parts int) error {
 	if x.k == 0 {
 		a, b = x.c, x.c
 	}
-	l := layout{p.tiles(x), parts, p.threads(), p.launchShared(&h.DeviceOf().Info, p.types)}
-	return launch(h, p.gemm, l, engine.Arg{}, x.arg(), x.alpha, x.beta, a.ReadOnly(), b.ReadOnly(), x.c.ReadWrite())
+	return launch(h, p.gemm, p.layoutOfGemm(h, x, parts), engine.Arg{}, x.arg(), x.alpha, x.beta, a.ReadOnly(), b.ReadOnly(), x.c.ReadWrite())
 }
+
+func (p *program) layoutOfGemm(h *engine.Handle, x *product, parts int) layout {
+	return layout{p.tiles(x), parts, p.threads(), p.launchShared(&h.DeviceOf().Info, p.types)}
+}
+
+// number returns an index_t.
+func number(n int) engine.Arg { return engine.Value(int64(n)) }
 
 func ceilDiv(n, d int) int { return n/d + min(n%d, 1) }

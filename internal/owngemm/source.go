@@ -18,6 +18,8 @@ var (
 	elementsText string
 	//go:embed kernels/operands.h
 	operandsText string
+	//go:embed kernels/masked.h
+	maskedText string
 	//go:embed kernels/unstaged.h
 	unstagedText string
 	//go:embed kernels/seats.h
@@ -33,8 +35,21 @@ var (
 // packDepth is the steps of k that one thread packs.
 func (t Types) packDepth() int { return max(8, 2*chunk/t.In.Size()) }
 
-// source returns the program for a configuration that has passed Check.
+// recipe is all that a program is compiled from. Its configuration has passed Check.
+type recipe struct {
+	Types
+	Config
+	masked     bool
+	narrowed   bool // C is of type In, though its sums are of type Out
+	sliceDepth int  // see RunMaskedHalves
+}
+
 func (c Config) source(info *driver.Info, language driver.Language, t Types) driver.Source {
+	return recipe{Types: t, Config: c}.source(info, language)
+}
+
+func (r recipe) source(info *driver.Info, language driver.Language) driver.Source {
+	c, t := r.Config, r.Types
 	text := dialect.Start(info, language)
 	define := text.Define
 	defineSides := func(rows, cols string, s sides) {
@@ -42,9 +57,14 @@ func (c Config) source(info *driver.Info, language driver.Language, t Types) dri
 		define(cols, s.cols)
 	}
 	define("IN", t.In)
-	define("OUT", t.Out)
+	if r.narrowed {
+		define("OUT", t.In)
+	} else {
+		define("OUT", t.Out)
+	}
 	define("SUM", t.sum())
 	define("IN_BYTES", t.In.Size())
+	define("SUM_BYTES", t.sum().Size())
 	define("CHUNK", chunk/t.In.Size())
 	define("PACKED_A", c.Variant == Packed)
 	define("PACKED_B", c.Variant != Direct)
@@ -56,6 +76,10 @@ func (c Config) source(info *driver.Info, language driver.Language, t Types) dri
 	define("DEPTH", c.Depth)
 	define("WIDTH", c.Width)
 	define("STAGES", c.Stages)
+	if r.masked {
+		define("MASK_SIDE", MaskSide)
+		define("PACKED_PART", packedPart)
+	}
 	product := unstagedText
 	if c.staged() {
 		define("MATRIX_UNITS", c.MatrixUnits)
@@ -69,9 +93,10 @@ func (c Config) source(info *driver.Info, language driver.Language, t Types) dri
 		define("WGMMA_SHAPE", fmt.Sprintf(`"m64n%dk16"`, c.tile().cols))
 		define("WGMMA_REGISTERS", fmt.Sprintf(`"{%s}, %%%d, %%%d"`, registers, 2*c.Cols, 2*c.Cols+1))
 		define("WGMMA_SUMS", operands)
+		define("SLICE_DEPTH", r.sliceDepth)
 		product = seatsText + warpgroupsText
 	}
-	text.WriteString(basicsText + dialect.Float16 + elementsText + operandsText + product)
+	text.WriteString(basicsText + dialect.Float16 + elementsText + operandsText + maskedText + product)
 	source := driver.Source{Name: fmt.Sprintf("gemm_%v_%v_%s", t.In, t.Out, c.Variant), Text: text.String()}
 	switch {
 	case language == driver.OpenCLC:

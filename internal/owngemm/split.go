@@ -53,7 +53,7 @@ func (p *program) multiplySplit(h *engine.Handle, x product, parts int) error {
 			return err
 		}
 		return launch(h, combine, plain.layoutOf(x.partStep), engine.Arg{}, x.arg(),
-			x.alpha, x.beta, engine.Value(int64(partial.cStart)), sums.ReadOnly(), x.c.ReadWrite())
+			x.alpha, x.beta, number(partial.cStart), sums.ReadOnly(), x.c.ReadWrite())
 	})
 }
 

@@ -1,6 +1,6 @@
 // IN and OUT name element types. Each has a stored form, which widens to the type of the sums.
 
-#if OPENCL && IN_BYTES == 8
+#if OPENCL && SUM_BYTES == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 

@@ -13,19 +13,26 @@ FUNCTION void load_matrices(unsigned *to, SHARED const in_t *from) {
 }
 #endif
 
-#if MMA && IN_BYTES == 8
+#if MMA && SUM_BYTES == 8
 
 // A team is a warp. Which rows and columns make up an mma's operands is ours to choose, so each
 // thread takes two neighbours in one load.
 #define STEP 4
-typedef RUN(double, 2) pair_t;
+typedef RUN(IN_T, 2) stored_pair_t;
+typedef struct { double at[2]; } pair_t;
 typedef struct { pair_t a[ROWS / 2], b[COLS / 4]; } fragment_t;
+
+FUNCTION void load_pair(pair_t *to, SHARED const in_t *from) {
+    stored_pair_t pair;
+    pair.whole = ((SHARED const stored_pair_t *)from)->whole;
+    to->at[0] = pair.at[0], to->at[1] = pair.at[1];
+}
 
 FUNCTION void load_fragment(fragment_t *f, seat_t s, SHARED const in_t *as, SHARED const in_t *bs) {
     as += s.lane % 4 * A_PITCH + s.team_row + s.lane / 4 * 2;
     bs += s.lane % 4 * B_PITCH + s.team_col + s.lane / 4 * 2;
-    UNROLL for (int i = 0; i < ROWS / 2; i++) f->a[i].whole = ((SHARED const pair_t *)(as + 16 * i))->whole;
-    UNROLL for (int j = 0; j < COLS / 4; j++) f->b[j].whole = ((SHARED const pair_t *)(bs + 16 * j))->whole;
+    UNROLL for (int i = 0; i < ROWS / 2; i++) load_pair(&f->a[i], as + 16 * i);
+    UNROLL for (int j = 0; j < COLS / 4; j++) load_pair(&f->b[j], bs + 16 * j);
 }
 
 FUNCTION void multiply(sum_t sums[ROWS][COLS], const fragment_t *f) {

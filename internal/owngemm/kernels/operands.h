@@ -84,7 +84,7 @@ FUNCTION void pack_lines(const int width, const int span, index_t thread, operan
     }
 }
 
-#if PACKED_B
+#if PACKED_B && !defined(MASK_SIDE)
 // One launch packs both operands: the first a_threads threads take A.
 KERNEL(THREADS) pack(index_t first_group, product_t p, index_t depth, index_t a_threads, index_t a_to, index_t b_to,
                           GLOBAL const in_t *RESTRICT a, GLOBAL const in_t *RESTRICT b, GLOBAL in_t *RESTRICT to) {

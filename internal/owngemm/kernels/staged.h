@@ -126,12 +126,13 @@ FUNCTION void store_sums(sum_t sums[ROWS][COLS], product_t p, sum_t alpha, sum_t
             update(c + ROW_OF(i) * p.row_step + COL_OF(j) * p.col_step, alpha, totals[i][j], beta);
 }
 
-KERNEL(THREADS) gemm(GEMM_PARAMETERS) {
+KERNEL(THREADS) gemm(GEMM_PARAMETERS MASK_PARAMETERS) {
     DECLARE_SHARED chunk_t ring[STAGES * DEPTH * (A_PITCH + B_PITCH) / CHUNK];
     const product_t p = part_of(whole);
     const seat_t seat = take_seat(THREAD);
     index_t row, col;
     place(first_group + GROUP, p.a.lines, p.b.lines, &row, &col);
+    if (!CHOSEN(p, row, col)) return;
     a += line_offset(p.a, row);
     b += line_offset(p.b, col);
     DECLARE_A;

@@ -147,19 +147,33 @@ FUNCTION void fetch(const bool a_along_k, const bool b_along_k, address_t stage,
     close_stage();
 }
 
+FUNCTION void clear(sum_t sums[ROWS][COLS]) {
+    UNROLL for (int i = 0; i < ROWS; i++)
+        UNROLL for (int j = 0; j < COLS; j++) sums[i][j] = 0;
+}
+
 // Two stages may be in use at once, so the one to fill is the last but one to have been multiplied.
-FUNCTION void accumulate(sum_t sums[ROWS][COLS], const bool a_along_k, const bool b_along_k, address_t ring, source_t a, source_t b, index_t end) {
+// The matrix units start afresh at every SLICE_DEPTH steps, unless that is 0.
+FUNCTION void accumulate(sum_t totals[ROWS][COLS], const bool a_along_k, const bool b_along_k, address_t ring, source_t a, source_t b, index_t end) {
     ROLLED for (int n = 0; n < STAGES - 2; n++) fetch(a_along_k, b_along_k, ring + n * STAGE_BYTES, a, b, n * DEPTH, end);
     int current = 0, vacant = STAGES - 2;
-    ROLLED for (index_t k = 0; k < end; k += DEPTH) {
-        await_oldest_stage();
-        start_multiplying(sums, a_along_k, b_along_k, ring + current * STAGE_BYTES);
-        fetch(a_along_k, b_along_k, ring + vacant * STAGE_BYTES, a, b, k + (STAGES - 2) * DEPTH, end);
-        current = current == STAGES - 1 ? 0 : current + 1;
-        vacant = vacant == STAGES - 1 ? 0 : vacant + 1;
-        await_previous_product();
-    }
-    await_sums(sums);
+    index_t k = 0;
+    ROLLED do {
+        sum_t sums[ROWS][COLS];
+        clear(sums);
+        const index_t stop = SLICE_DEPTH ? MIN(k + SLICE_DEPTH, end) : end;
+        ROLLED for (; k < stop; k += DEPTH) {
+            await_oldest_stage();
+            start_multiplying(sums, a_along_k, b_along_k, ring + current * STAGE_BYTES);
+            fetch(a_along_k, b_along_k, ring + vacant * STAGE_BYTES, a, b, k + (STAGES - 2) * DEPTH, end);
+            current = current == STAGES - 1 ? 0 : current + 1;
+            vacant = vacant == STAGES - 1 ? 0 : vacant + 1;
+            await_previous_product();
+        }
+        await_sums(sums);
+        UNROLL for (int i = 0; i < ROWS; i++)
+            UNROLL for (int j = 0; j < COLS; j++) totals[i][j] = SLICE_DEPTH ? totals[i][j] + sums[i][j] : sums[i][j];
+    } while (SLICE_DEPTH && k < end);
 }
 
 // The sums leave through shared memory, so that a warp writes along a row of C.
@@ -206,15 +220,15 @@ FUNCTION void store_columns(const int run, int first, int end, int rows, SHARED 
         }
 }
 
-KERNEL(THREADS) gemm(GEMM_PARAMETERS) {
+KERNEL(THREADS) gemm(GEMM_PARAMETERS MASK_PARAMETERS) {
     DECLARE_RING(ring);
     const product_t p = part_of(whole);
     index_t row, col;
     place(first_group + GROUP, p.a.lines, p.b.lines, &row, &col);
+    if (!CHOSEN(p, row, col)) return;
     const source_t as = source(TILE_ROWS, p.a, a, row), bs = source(TILE_COLS, p.b, b, col);
     sum_t sums[ROWS][COLS];
-    UNROLL for (int i = 0; i < ROWS; i++)
-        UNROLL for (int j = 0; j < COLS; j++) sums[i][j] = 0;
+    clear(sums);
 
     const bool a_along_k = p.a.k_step == 1, b_along_k = p.b.k_step == 1;
 #ifdef LAYOUTS_AT_RUN_TIME
