@@ -5,7 +5,6 @@ package cuda_test
 import (
 	"errors"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +13,7 @@ import (
 	"github.com/accel/accel/blas"
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/sample"
 	"github.com/accel/accel/internal/splitgemm"
 	"github.com/accel/accel/internal/splitgemm/trial"
 )
@@ -50,7 +50,9 @@ func TestOnlyProductsThatAllowItUseTF32(t *testing.T) {
 	})
 }
 
-// splitting is a product of the least size that can be split.
+const tile = 128
+
+// splitting is a product of three tiles, and otherwise of the least size that can be split.
 type splitting struct {
 	*rig
 	*trial.Problem
@@ -59,13 +61,13 @@ type splitting struct {
 }
 
 func (r *rig) splitting() *splitting {
-	p, h := trial.Named("signed")[0].Make(32, 48, 512), r.Open("cuda")
+	p, h := trial.Named("signed")[0].Make(16, 3*tile, 512), r.Open("cuda")
 	return &splitting{r, p, h, r.Upload(h, p.A...), r.Upload(h, p.B...), r.Upload(h, make([]float32, p.M*p.N)...)}
 }
 
 func (s *splitting) enable() {
 	config := splitgemm.Usual
-	config.LeastSide, config.LeastDepth = s.M, s.K
+	config.LeastSide, config.LeastDepth, config.Slice = s.M, s.K, s.K/8
 	splitgemm.Use((*engine.Handle)(s.h), &config)
 }
 
@@ -88,7 +90,7 @@ func TestASplitProduct(t *testing.T) {
 		s := r.splitting()
 		s.enable()
 		split, products := s.run(s.submit)
-		assert.Equal(r, 10, products, "the sizes, the rests and eight slices")
+		assert.Equal(r, 1, products, "cuBLAS has only the sizes")
 		c := s.Reference().Compare(split, s.Sequential())
 		assert.Zero(r, c.Wrong)
 		assert.Less(r, c.Ratio(), 1.0)
@@ -98,10 +100,19 @@ func TestASplitProduct(t *testing.T) {
 		replayed, _ := s.run(graph.Replay)
 		assert.Equal(r, split, replayed)
 
-		s.A[0] = float32(math.Inf(1))
-		r.OK(s.a.CopyFrom(s.A))
+		// The first two tiles share a group of the product of the rests.
+		s.B[0], s.B[2*tile] = float32(math.Inf(1)), math.MaxFloat32
+		r.OK(s.b.CopyFrom(s.B))
 		replayed, _ = s.run(graph.Replay)
-		assert.True(r, slices.Equal(s.Sequential(), replayed), "the tile is computed plainly")
+		assert.Zero(r, s.Reference().Compare(replayed, s.Sequential()).Wrong)
+		assert.Equal(r, s.Rounded()[:tile], replayed[:tile], "the whole of a tile is computed in float64")
+		assert.Equal(r, split[tile:2*tile], replayed[tile:2*tile], "its neighbour is split")
+	})
+}
+
+func TestHopperSplitsByDefault(t *testing.T) {
+	on(t, cuda13, func(r *rig) {
+		assert.NotNil(r, splitgemm.For((*engine.Handle)(r.Open("cuda")), &driver.Gemm{In: driver.Float32, M: 4096, N: 4096, K: 4096}))
 	})
 }
 
@@ -120,5 +131,5 @@ func TestWithNoCompilerAProductIsNotSplit(t *testing.T) {
 }
 
 func TestTheRealNVRTCCompilesTheSplitting(t *testing.T) {
-	compilesWithEachNVRTC(t, splitgemm.Sources(driver.CUDAC))
+	compilesWithEachNVRTC(t, sample.Of(splitgemm.Sources(driver.CUDAC)))
 }

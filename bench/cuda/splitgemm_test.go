@@ -32,25 +32,26 @@ type splitShape struct {
 const targetSide = 4096
 
 var splitShapes = []splitShape{
-	{2048, 2048, 4096, false, trial.Named("signed", "positive", "rectified", "nearlyConstant")},
+	// cuBLAS divides this one's k, which makes it more accurate.
+	{2304, 2304, 4096, false, trial.Named("signed", "positive", "rectified", "nearlyConstant", "exponential", "cancellingHalves", "sparse", "wideRange", "notFinite")},
 	{4096, 4096, 4096, false, trial.Sets()},
-	{4099, 5003, 4111, true, trial.Named("signed", "positive", "notFinite")},
-	{2048, 2048, 16384, false, trial.Named("signed", "nearlyConstant", "constant")},
-	{8192, 8192, 8192, false, trial.Named("signed", "positive")},
+	{4099, 5003, 4111, true, trial.Named("signed", "positive", "rectified", "sparse", "notFinite")},
+	{2048, 2048, 16384, false, trial.Named("signed", "nearlyConstant", "constant", "sparse")},
+	{8192, 8192, 8192, false, trial.Named("signed", "positive", "rectified", "sparse")},
 }
 
 // float32Way is one way to multiply.
 type float32Way struct {
-	name      string
-	h         *accel.Handle
-	config    *splitgemm.Config
-	targeted  bool // the rows of the targets judge it
-	candidate bool // for splitgemm's table
-	faults    []string
+	name     string
+	h        *accel.Handle
+	config   *splitgemm.Config
+	targeted bool // the rows of the targets judge it
+	faults   []string
 }
 
 // BenchmarkSplitGemm compares each way to multiply float32 with cuBLAS's SGEMM, in speed and in
-// accuracy. It ends with the entries for splitgemm's table that this GPU has earned.
+// accuracy. On a GPU that does not split by default it tries splitting too, and prints the entry
+// for splitgemm's table if that has earned one.
 func BenchmarkSplitGemm(b *testing.B) {
 	r := newRig(b)
 	open := func(option accel.Option) *accel.Handle {
@@ -62,14 +63,11 @@ func BenchmarkSplitGemm(b *testing.B) {
 	handle := (*engine.Handle)(r.h)
 	tabled := splitgemm.For(handle, &driver.Gemm{In: driver.Float32, M: targetSide, N: targetSide, K: targetSide})
 	defer splitgemm.Use(handle, tabled)
-	longSlices, smallSample := splitgemm.Usual, splitgemm.Usual
-	longSlices.Slice, smallSample.Sample = 1024, 8
-	plain, ways := &float32Way{h: open(accel.PlainFloat32())}, []*float32Way{
-		{name: "default", h: r.h, config: tabled, targeted: true},
-		{name: "usual", h: r.h, config: &splitgemm.Usual, targeted: true, candidate: true},
-		{name: "longSlices", h: r.h, config: &longSlices, candidate: true},
-		{name: "smallSample", h: r.h, config: &smallSample, candidate: true},
-		{name: "TF32", h: open(accel.AllowTF32())},
+	split := &float32Way{name: "default", h: r.h, config: tabled, targeted: true}
+	plain, ways := &float32Way{h: open(accel.PlainFloat32())}, []*float32Way{split, {name: "TF32", h: open(accel.AllowTF32())}}
+	if tabled == nil {
+		split = &float32Way{name: "split", h: r.h, config: &splitgemm.Usual}
+		ways = append(ways, split)
 	}
 
 	finished := 0
@@ -81,15 +79,11 @@ func BenchmarkSplitGemm(b *testing.B) {
 			finished++
 		})
 	}
-	if finished < len(splitShapes) || b.Failed() {
-		return
-	}
-	for _, way := range ways {
-		if len(way.faults) > 0 {
-			fmt.Printf("%s is not proven: %s\n", way.name, strings.Join(way.faults, "; "))
-		} else if way.candidate {
-			fmt.Printf("%s is proven: %q: %s,\n", way.name, r.h.Device().Arch, strings.TrimPrefix(fmt.Sprintf("%#v", *way.config), "splitgemm.Config"))
-		}
+	switch {
+	case len(split.faults) > 0:
+		fmt.Println("splitting is not proven:", strings.Join(split.faults, "; "))
+	case finished == len(splitShapes) && !b.Failed():
+		fmt.Printf("splitting is proven: %q: %s,\n", r.h.Device().Arch, strings.TrimPrefix(fmt.Sprintf("%#v", *split.config), "splitgemm.Config"))
 	}
 }
 
@@ -111,7 +105,7 @@ func (t *splitTrial) run(b *testing.B) {
 	}
 	var rounds duel.Times
 	worst := map[string]float64{}
-	fmt.Printf("%d×%d×%d: speed and error over SGEMM's, and the share of elements that are SGEMM's own\n", t.m, t.n, t.k)
+	fmt.Printf("%d×%d×%d: speed and error over SGEMM's\n", t.m, t.n, t.k)
 	for sets := range slices.Chunk(t.sets, setsAtOnce) {
 		for i, reference := range t.references(sets) {
 			t.load(reference.Problem)
@@ -233,7 +227,7 @@ func (t *splitTrial) compare(set trial.Set, reference *trial.Reference, worst ma
 		speed := plainTime / t.measure(way, result)
 		c := reference.Compare(result, plain)
 		worst[way.name] = max(worst[way.name], c.Ratio())
-		line += fmt.Sprintf(" | %s %.2f× %.3g %3.0f%%", way.name, speed, c.Ratio(), 100*c.Same)
+		line += fmt.Sprintf(" | %s %.2f× %.3g", way.name, speed, c.Ratio())
 		fault := func(found bool, what string) {
 			if found && way.config != nil {
 				way.faults = append(way.faults, fmt.Sprintf("%s on %s %d×%d×%d", what, set.Name, t.m, t.n, t.k))

@@ -14,23 +14,32 @@ import (
 const _ = launch.RegenerateIfUndefined1
 
 // launchFinish runs finish on the handle's device, once for each thread of the grid.
-func launchFinish(h *accel.Handle, grid accel.Grid, r results, ofA accel.Buffer[scale], ofB accel.Buffer[scale], sums accel.Buffer[float32], rejected accel.Buffer[bool], alpha float32, beta float32, c accel.Buffer[float32], strideOfC int) error {
-	return launch.Run(launch.Find[func() func(results, []scale, []scale, []float32, []bool, float32, float32, []float32, int)](&accelKernelLaunchFinish), h, &grid,
+func launchFinish(h *accel.Handle, grid accel.Grid, r results, ofA accel.Buffer[scale], ofB accel.Buffer[scale], sums accel.Buffer[float32], huge accel.Buffer[bool], rejected accel.Buffer[bool], alpha float32, beta float32, c accel.Buffer[float32], strideOfC int) error {
+	return launch.Run(launch.Find[func() func(results, []scale, []scale, []float32, []bool, []bool, float32, float32, []float32, int)](&accelKernelLaunchFinish), h, &grid,
 		launch.Bytes(&struct {
 			p0 results
-			p5 float32
 			p6 float32
-			p8 int
-		}{r, alpha, beta, strideOfC}), launch.Reads("ofA", ofA), launch.Reads("ofB", ofB), launch.Reads("sums", sums), launch.Reads("rejected", rejected), launch.Writes("c", c))
+			p7 float32
+			p9 int
+		}{r, alpha, beta, strideOfC}), launch.Reads("ofA", ofA), launch.Reads("ofB", ofB), launch.Reads("sums", sums), launch.Reads("huge", huge), launch.Reads("rejected", rejected), launch.Writes("c", c))
 }
 
-// launchJudge runs judge on the handle's device, once for each thread of the grid.
-func launchJudge(h *accel.Handle, grid accel.Grid, r results, k float32, ofA accel.Buffer[scale], ofB accel.Buffer[scale], sizes accel.Buffer[float32], sums accel.Buffer[float32], rejected accel.Buffer[bool]) error {
-	return launch.Run(launch.Find[func() func(results, float32, []scale, []scale, []float32, []float32, []bool)](&accelKernelLaunchJudge), h, &grid,
+// launchScreen runs screen on the handle's device, once for each thread of the grid.
+func launchScreen(h *accel.Handle, grid accel.Grid, r results, sample float32, ofA accel.Buffer[scale], ofB accel.Buffer[scale], sizes accel.Buffer[singles], huge accel.Buffer[bool], hopeful accel.Buffer[bool]) error {
+	return launch.Run(launch.Find[func() func(results, float32, []scale, []scale, []singles, []bool, []bool)](&accelKernelLaunchScreen), h, &grid,
 		launch.Bytes(&struct {
 			p0 results
 			p1 float32
-		}{r, k}), launch.Reads("ofA", ofA), launch.Reads("ofB", ofB), launch.Reads("sizes", sizes), launch.Reads("sums", sums), launch.Writes("rejected", rejected))
+		}{r, sample}), launch.Reads("ofA", ofA), launch.Reads("ofB", ofB), launch.Reads("sizes", sizes), launch.Writes("huge", huge), launch.Writes("hopeful", hopeful))
+}
+
+// launchJudge runs judge on the handle's device, once for each thread of the grid.
+func launchJudge(h *accel.Handle, grid accel.Grid, r results, k float32, ofA accel.Buffer[scale], ofB accel.Buffer[scale], sums accel.Buffer[singles], huge accel.Buffer[bool], hopeful accel.Buffer[bool], rejected accel.Buffer[bool]) error {
+	return launch.Run(launch.Find[func() func(results, float32, []scale, []scale, []singles, []bool, []bool, []bool)](&accelKernelLaunchJudge), h, &grid,
+		launch.Bytes(&struct {
+			p0 results
+			p1 float32
+		}{r, k}), launch.Reads("ofA", ofA), launch.Reads("ofB", ofB), launch.Reads("sums", sums), launch.Reads("huge", huge), launch.Reads("hopeful", hopeful), launch.Writes("rejected", rejected))
 }
 
 // launchSplit runs split on the handle's device, once for each thread of the grid.
@@ -42,23 +51,14 @@ func launchSplit(h *accel.Handle, grid accel.Grid, s source, data accel.Buffer[f
 		}{s, p}), launch.Reads("data", data), launch.Reads("scales", scales), launch.Writes("out", out))
 }
 
-// launchRedo runs redo on the handle's device, once for each thread of the grid.
-func launchRedo(h *accel.Handle, grid accel.Grid, r results, inA source, inB source, a accel.Buffer[float32], b accel.Buffer[float32], rejected accel.Buffer[bool], sums accel.Buffer[float32]) error {
-	return launch.Run(launch.Find[func() func(results, source, source, []float32, []float32, []bool, []float32)](&accelKernelLaunchRedo), h, &grid,
-		launch.Bytes(&struct {
-			p0 results
-			p1 source
-			p2 source
-		}{r, inA, inB}), launch.Reads("a", a), launch.Reads("b", b), launch.Reads("rejected", rejected), launch.Writes("sums", sums))
-}
-
 // launchMeasure runs measure on the handle's device, once for each thread of the grid.
-func launchMeasure(h *accel.Handle, grid accel.Grid, s source, slice int, data accel.Buffer[float32], parts accel.Buffer[squares]) error {
-	return launch.Run(launch.Find[func() func(source, int, []float32, []squares)](&accelKernelLaunchMeasure), h, &grid,
+func launchMeasure(h *accel.Handle, grid accel.Grid, s source, lines int, slice int, data accel.Buffer[float32], parts accel.Buffer[squares]) error {
+	return launch.Run(launch.Find[func() func(source, int, int, []float32, []squares)](&accelKernelLaunchMeasure), h, &grid,
 		launch.Bytes(&struct {
 			p0 source
 			p1 int
-		}{s, slice}), launch.Reads("data", data), launch.Writes("parts", parts))
+			p2 int
+		}{s, lines, slice}), launch.Reads("data", data), launch.Writes("parts", parts))
 }
 
 // launchChooseScale runs chooseScale on the handle's device, once for each thread of the grid.
@@ -74,11 +74,11 @@ var accelKernelLaunchFinish = launch.Kernel{Name: "launchFinish", Group: [3]int{
 	_ = finish
 	return []*launch.Instance{{
 		For: launch.For[func()](), Host: launch.Each(accelRunLaunchFinish),
-		Layout:       "{rows int, cols int, stride int, tilesAcross int, sample float32}, []{exponent int64, weight float32, norm float32}, []{exponent int64, weight float32, norm float32}, []float32, []bool, float32, float32, []float32, int",
-		ElementSizes: []int{16, 16, 4, 1, 4}, Alignments: []int{16, 16, 1, 1, 1}, SeesGroups: false, Exact: false,
-		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 40, Tile: 0,
-		Provable: true, Checks: 0xfc, Proofs: []int{11, 15, 22, 32, 34, 36, 43, 49}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {0, 4, 4, 0}, {4, 3, 4, 0}, {0, 4294967295, 4294967295, 0}, {16, 5, 6, 0}, {0, 128, 128, 0}, {3, 8, 1, 0}, {16, 9, 6, 0}, {8, 7, 10, 0}, {1, 3, 0, 0}, {15, 0, 1, 12}, {16, 13, 6, 0}, {8, 14, 10, 0}, {5, 5, 8, 0}, {1, 0, 24, 8}, {4, 16, 17, 0}, {5, 13, 8, 0}, {2, 18, 19, 0}, {1, 2, 3, 0}, {16, 20, 21, 0}, {15, 0, 1, 4}, {2, 5, 23, 0}, {1, 0, 0, 8}, {3, 25, 1, 0}, {8, 24, 26, 0}, {1, 0, 16, 8}, {4, 27, 28, 0}, {2, 29, 13, 0}, {1, 2, 2, 0}, {16, 30, 31, 0}, {1, 2, 0, 0}, {16, 27, 33, 0}, {1, 2, 1, 0}, {16, 13, 35, 0}, {2, 5, 23, 0}, {8, 37, 26, 0}, {1, 0, 48, 8}, {4, 38, 39, 0}, {2, 40, 13, 0}, {1, 2, 4, 0}, {16, 41, 42, 0}, {2, 5, 23, 0}, {11, 44, 26, 0}, {8, 45, 26, 0}, {4, 46, 39, 0}, {2, 47, 13, 0}, {16, 48, 42, 0}},
-		Sites: []string{"finish.go:10: index out of range", "finish.go:14: index out of range", "finish.go:22: index out of range", "finish.go:27: index out of range"},
+		Layout:       "{rows int, cols int, runs int, tilesAcross int}, []{exponent int64, weight float32, norm float32}, []{exponent int64, weight float32, norm float32}, []float32, []bool, []bool, float32, float32, []float32, int",
+		ElementSizes: []int{16, 16, 4, 1, 1, 4}, Alignments: []int{16, 16, 1, 1, 1, 1}, SeesGroups: false, Exact: false,
+		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
+		Provable: true, Checks: 0x1fc, Proofs: []int{11, 15, 22, 24, 35, 37, 39, 46, 52}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {0, 4, 4, 0}, {4, 3, 4, 0}, {0, 4294967295, 4294967295, 0}, {16, 5, 6, 0}, {0, 128, 128, 0}, {3, 8, 1, 0}, {16, 9, 6, 0}, {8, 7, 10, 0}, {1, 3, 0, 0}, {15, 0, 1, 12}, {16, 13, 6, 0}, {8, 14, 10, 0}, {5, 5, 8, 0}, {1, 0, 24, 8}, {4, 16, 17, 0}, {5, 13, 8, 0}, {2, 18, 19, 0}, {1, 2, 3, 0}, {16, 20, 21, 0}, {1, 2, 4, 0}, {16, 20, 23, 0}, {15, 0, 1, 4}, {2, 5, 25, 0}, {1, 0, 0, 8}, {3, 27, 1, 0}, {8, 26, 28, 0}, {1, 0, 16, 8}, {4, 29, 30, 0}, {4, 31, 4, 0}, {2, 32, 13, 0}, {1, 2, 2, 0}, {16, 33, 34, 0}, {1, 2, 0, 0}, {16, 29, 36, 0}, {1, 2, 1, 0}, {16, 13, 38, 0}, {2, 5, 25, 0}, {8, 40, 28, 0}, {1, 0, 40, 8}, {4, 41, 42, 0}, {2, 43, 13, 0}, {1, 2, 5, 0}, {16, 44, 45, 0}, {2, 5, 25, 0}, {11, 47, 28, 0}, {8, 48, 28, 0}, {4, 49, 42, 0}, {2, 50, 13, 0}, {16, 51, 45, 0}},
+		Sites: []string{"finish.go:11: index out of range", "finish.go:15: index out of range", "finish.go:23: index out of range", "finish.go:28: index out of range"},
 		Code: `
 typedef struct { u64 m0; f32 m1; f32 m2; } s0;
 typedef union { u8 v; } s1;
@@ -88,130 +88,394 @@ typedef struct { u8 nothing; } s4;
 typedef struct { GLOBAL s0 *p; u64 len, cap; } s5;
 typedef struct { GLOBAL f32 *p; u64 len, cap; } s6;
 typedef struct { GLOBAL u8 *p; u64 len, cap; } s7;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; f32 m4; u8 pad36[4]; } s8;
+typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s8;
 typedef struct { f32 e[4]; } s9;
 typedef struct { s8 m0; f32 m1; f32 m2; u64 m3; } s10;
-typedef struct { header launch; span spans[5]; s10 values; } arguments;
-KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BUFFER b4) {
-	s4 z1 = {0}, vt_9, t19, t22;
-	s5 t2, t3, vofA_11, vofB_12;
-	s6 t4, t6, vsums_13, vc_17;
-	s7 t5, vrejected_14;
-	s8 vr_10;
-	f32 valpha_15, vbeta_16, t47, vsum_56, t84;
-	u64 vstrideOfC_18, t21, t24, vtop_25, vcol_26, t27, t36, vi_39, t40, t41, t42, vrow_43, t44, t50, t53, vexponent_57, vexponent_61, t72, vi_75, t76, t77, t78, t81, t87, vi_90, t93, t94, t95, t98;
-	u8 t28, t30, vscaled_31, t45, t48, t51, t82, t99;
-	GLOBAL s1 *p29;
-	s9 vvalues_32, z33 = {0};
-	GLOBAL s2 *p46, *p83, *p100;
-	GLOBAL s3 *p49, *p52;
-	f64 vresult_63, t65;
-	u32 t66, t79, t96;
+typedef struct { header launch; span spans[6]; s10 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BUFFER b4, BUFFER b5) {
+	s4 z1 = {0}, vt_10, t21, t24;
+	s5 t2, t3, vofA_12, vofB_13;
+	s6 t4, t7, vsums_14, vc_19;
+	s7 t5, t6, vhuge_15, vrejected_16;
+	s8 vr_11;
+	f32 valpha_17, vbeta_18, t53, vsum_62, t92;
+	u64 vstrideOfC_20, t23, t26, vtop_27, vcol_28, vtile_29, t42, vi_45, t46, t47, t48, vrow_49, t50, t56, t59, vexponent_63, vexponent_69, t80, vi_83, t84, t85, t86, t89, t95, vi_98, t101, t102, t103, t106;
+	u8 t30, t32, t33, t35, visHuge_36, visRejected_37, t51, t54, t57, t65, t90, t107;
+	GLOBAL s1 *p31, *p34;
+	s9 vvalues_38, z39 = {0};
+	GLOBAL s2 *p52, *p91, *p108;
+	GLOBAL s3 *p55, *p58;
+	f64 vresult_71, t73;
+	u32 t74, t87, t104;
 	BEGIN();
 	BIND(t2, s0, 0);
 	BIND(t3, s0, 1);
 	BIND(t4, f32, 2);
 	BIND(t5, u8, 3);
-	BIND(t6, f32, 4);
-	if (!IN_GRID) goto L7;
-	vr_10 = args.values.m0;
-	vofA_11 = t2;
-	vofB_12 = t3;
-	vsums_13 = t4;
-	vrejected_14 = t5;
-	valpha_15 = args.values.m1;
-	vbeta_16 = args.values.m2;
-	vc_17 = t6;
-	vstrideOfC_18 = args.values.m3;
-	t21 = gy;
-	t24 = gx;
-	vtop_25 = (t21 * U64(4));
-	vcol_26 = t24;
-	t27 = (((PROVEN(0) ? (u32)vtop_25 / (u32)U64(128) : (u64)((i64)vtop_25 / (i64)U64(128))) * vr_10.m3) + (PROVEN(1) ? (u32)vcol_26 / (u32)U64(128) : (u64)((i64)vcol_26 / (i64)U64(128))));
-	t28 = PROVEN(2) || t27 < vrejected_14.len;
-	CHECK(t28, 1);
-	p29 = (GLOBAL s1 *)(vrejected_14.p + t27);
-	t30 = 0;
-	if (t28) t30 = p29->v;
-	vscaled_31 = (!t30);
-	vvalues_32 = z33;
-	t36 = U64(0);
+	BIND(t6, u8, 4);
+	BIND(t7, f32, 5);
+	if (!IN_GRID) goto L8;
+	vr_11 = args.values.m0;
+	vofA_12 = t2;
+	vofB_13 = t3;
+	vsums_14 = t4;
+	vhuge_15 = t5;
+	vrejected_16 = t6;
+	valpha_17 = args.values.m1;
+	vbeta_18 = args.values.m2;
+	vc_19 = t7;
+	vstrideOfC_20 = args.values.m3;
+	t23 = gy;
+	t26 = gx;
+	vtop_27 = (t23 * U64(4));
+	vcol_28 = t26;
+	vtile_29 = (((PROVEN(0) ? (u32)vtop_27 / (u32)U64(128) : (u64)((i64)vtop_27 / (i64)U64(128))) * vr_11.m3) + (PROVEN(1) ? (u32)vcol_28 / (u32)U64(128) : (u64)((i64)vcol_28 / (i64)U64(128))));
+	t30 = PROVEN(2) || vtile_29 < vhuge_15.len;
+	CHECK(t30, 1);
+	p31 = (GLOBAL s1 *)(vhuge_15.p + vtile_29);
+	t32 = 0;
+	if (t30) t32 = p31->v;
+	t33 = PROVEN(3) || vtile_29 < vrejected_16.len;
+	CHECK(t33, 1);
+	p34 = (GLOBAL s1 *)(vrejected_16.p + vtile_29);
+	t35 = 0;
+	if (t33) t35 = p34->v;
+	visHuge_36 = t32;
+	visRejected_37 = t35;
+	vvalues_38 = z39;
+	t42 = U64(0);
 	for (;;) {
-		if (t36 >= U64(4)) goto L35;
-		vi_39 = t36;
-		t40 = (vtop_25 + vi_39);
-		t41 = (vr_10.m0 - U64(1));
-		t42 = ((i64)t40 < (i64)t41 ? t40 : t41);
-		vrow_43 = t42;
-		t44 = ((vrow_43 * vr_10.m2) + vcol_26);
-		t45 = PROVEN(3) || t44 < vsums_13.len;
-		CHECK(t45, 2);
-		p46 = (GLOBAL s2 *)(vsums_13.p + t44);
-		t47 = 0e+00f;
-		if (t45) t47 = p46->v;
-		t48 = PROVEN(4) || vrow_43 < vofA_11.len;
-		CHECK(t48, 2);
-		p49 = (GLOBAL s3 *)(vofA_11.p + vrow_43);
-		t50 = U64(0);
-		if (t48) t50 = p49->v.m0;
-		t51 = PROVEN(5) || vcol_26 < vofB_12.len;
+		if (t42 >= U64(4)) goto L41;
+		vi_45 = t42;
+		t46 = (vtop_27 + vi_45);
+		t47 = (vr_11.m0 - U64(1));
+		t48 = ((i64)t46 < (i64)t47 ? t46 : t47);
+		vrow_49 = t48;
+		t50 = (((vrow_49 * vr_11.m2) * U64(4)) + vcol_28);
+		t51 = PROVEN(4) || t50 < vsums_14.len;
 		CHECK(t51, 2);
-		p52 = (GLOBAL s3 *)(vofB_12.p + vcol_26);
-		t53 = U64(0);
-		if (t51) t53 = p52->v.m0;
-		vsum_56 = t47;
-		vexponent_57 = (t50 + t53);
-		if (!(!vscaled_31)) goto L59;
-		vexponent_57 = U64(0);
-		L59:;
-		vexponent_61 = vexponent_57;
-		vresult_63 = ((f64)0e+00);
-		t65 = f64_from((U64(52) < 64 ? (vexponent_61 + U64(1023)) << ((u32)U64(52) & 63) : 0));
-		vresult_63 = t65;
-		t66 = 1 ? (u32)vi_39 : 0;
-		vvalues_32.e[t66] = (valpha_15 * (f32)((f64)vsum_56 * vresult_63));
-		t36++;
+		p52 = (GLOBAL s2 *)(vsums_14.p + t50);
+		t53 = 0e+00f;
+		if (t51) t53 = p52->v;
+		t54 = PROVEN(5) || vrow_49 < vofA_12.len;
+		CHECK(t54, 2);
+		p55 = (GLOBAL s3 *)(vofA_12.p + vrow_49);
+		t56 = U64(0);
+		if (t54) t56 = p55->v.m0;
+		t57 = PROVEN(6) || vcol_28 < vofB_13.len;
+		CHECK(t57, 2);
+		p58 = (GLOBAL s3 *)(vofB_13.p + vcol_28);
+		t59 = U64(0);
+		if (t57) t59 = p58->v.m0;
+		vsum_62 = t53;
+		vexponent_63 = (t56 + t59);
+		t65 = visHuge_36;
+		if (t65) goto L66;
+		t65 = visRejected_37;
+		L66:;
+		if (!t65) goto L67;
+		vexponent_63 = U64(0);
+		L67:;
+		vexponent_69 = vexponent_63;
+		vresult_71 = ((f64)0e+00);
+		t73 = f64_from((U64(52) < 64 ? (vexponent_69 + U64(1023)) << ((u32)U64(52) & 63) : 0));
+		vresult_71 = t73;
+		t74 = 1 ? (u32)vi_45 : 0;
+		vvalues_38.e[t74] = (valpha_17 * (f32)((f64)vsum_62 * vresult_71));
+		t42++;
 	}
-	L35:;
-	if (!(!(vbeta_16 == 0e+00f))) goto L69;
-	t72 = U64(0);
+	L41:;
+	if (!(!(vbeta_18 == 0e+00f))) goto L77;
+	t80 = U64(0);
 	for (;;) {
-		if (t72 >= U64(4)) goto L71;
-		vi_75 = t72;
-		t76 = (vtop_25 + vi_75);
-		t77 = (vr_10.m0 - U64(1));
-		t78 = ((i64)t76 < (i64)t77 ? t76 : t77);
-		t79 = 1 ? (u32)vi_75 : 0;
-		t81 = ((t78 * vstrideOfC_18) + vcol_26);
-		t82 = PROVEN(6) || t81 < vc_17.len;
-		CHECK(t82, 3);
-		p83 = (GLOBAL s2 *)(vc_17.p + t81);
-		t84 = 0e+00f;
-		if (t82) t84 = p83->v;
-		vvalues_32.e[t79] = F32(fma)(vbeta_16, t84, vvalues_32.e[t79]);
-		t72++;
+		if (t80 >= U64(4)) goto L79;
+		vi_83 = t80;
+		t84 = (vtop_27 + vi_83);
+		t85 = (vr_11.m0 - U64(1));
+		t86 = ((i64)t84 < (i64)t85 ? t84 : t85);
+		t87 = 1 ? (u32)vi_83 : 0;
+		t89 = ((t86 * vstrideOfC_20) + vcol_28);
+		t90 = PROVEN(7) || t89 < vc_19.len;
+		CHECK(t90, 3);
+		p91 = (GLOBAL s2 *)(vc_19.p + t89);
+		t92 = 0e+00f;
+		if (t90) t92 = p91->v;
+		vvalues_38.e[t87] = F32(fma)(vbeta_18, t92, vvalues_38.e[t87]);
+		t80++;
 	}
-	L71:;
-	L69:;
-	t87 = U64(0);
+	L79:;
+	L77:;
+	t95 = U64(0);
 	for (;;) {
-		if (t87 >= U64(4)) goto L86;
-		vi_90 = t87;
-		if (!((i64)(vtop_25 + vi_90) < (i64)vr_10.m0)) goto L92;
-		t93 = (vtop_25 + vi_90);
-		t94 = (vr_10.m0 - U64(1));
-		t95 = ((i64)t93 < (i64)t94 ? t93 : t94);
-		t96 = 1 ? (u32)vi_90 : 0;
-		t98 = ((t95 * vstrideOfC_18) + vcol_26);
-		t99 = PROVEN(7) || t98 < vc_17.len;
-		CHECK(t99, 4);
-		p100 = (GLOBAL s2 *)(vc_17.p + t98);
-		if (OK) p100->v = vvalues_32.e[t96];
-		L92:;
-		t87++;
+		if (t95 >= U64(4)) goto L94;
+		vi_98 = t95;
+		if (!((i64)(vtop_27 + vi_98) < (i64)vr_11.m0)) goto L100;
+		t101 = (vtop_27 + vi_98);
+		t102 = (vr_11.m0 - U64(1));
+		t103 = ((i64)t101 < (i64)t102 ? t101 : t102);
+		t104 = 1 ? (u32)vi_98 : 0;
+		t106 = ((t103 * vstrideOfC_20) + vcol_28);
+		t107 = PROVEN(8) || t106 < vc_19.len;
+		CHECK(t107, 4);
+		p108 = (GLOBAL s2 *)(vc_19.p + t106);
+		if (OK) p108->v = vvalues_38.e[t104];
+		L100:;
+		t95++;
 	}
-	L86:;
-	L7:;
+	L94:;
+	L8:;
+	END();
+}
+`,
+	}}
+}}
+
+var accelKernelLaunchScreen = launch.Kernel{Name: "launchScreen", Group: [3]int{16, 16, 1}, Instances: func() []*launch.Instance {
+	_ = screen
+	return []*launch.Instance{{
+		For: launch.For[func()](), Host: launch.Together(accelRunLaunchScreen),
+		Layout:       "{rows int, cols int, runs int, tilesAcross int}, float32, []{exponent int64, weight float32, norm float32}, []{exponent int64, weight float32, norm float32}, []{a float32, b float32, c float32, d float32}, []bool, []bool",
+		ElementSizes: []int{16, 16, 16, 1, 1}, Alignments: []int{16, 16, 16, 1, 1}, SeesGroups: true, Exact: false,
+		SharedBytes: 0, SharedPerThread: 8, PrivateBytes: 192, Tile: 0,
+		Provable: true, Checks: 0x1f, Proofs: []int{23, 40, 47, 52, 54}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 0, 0}, {15, 0, 1, 2}, {1, 4, 0, 0}, {5, 3, 4, 0}, {0, 32, 32, 0}, {4, 5, 6, 0}, {0, 2, 2, 0}, {15, 0, 1, 8}, {0, 16, 16, 0}, {4, 9, 10, 0}, {2, 7, 11, 0}, {15, 0, 1, 4}, {2, 12, 13, 0}, {0, 4, 4, 0}, {4, 14, 15, 0}, {15, 0, 1, 15}, {2, 16, 17, 0}, {1, 0, 8, 8}, {3, 19, 1, 0}, {8, 18, 20, 0}, {1, 2, 1, 0}, {16, 21, 22, 0}, {1, 3, 1, 0}, {15, 0, 1, 24}, {1, 4, 1, 0}, {5, 25, 26, 0}, {0, 128, 128, 0}, {4, 27, 28, 0}, {0, 8, 8, 0}, {15, 0, 1, 30}, {4, 31, 10, 0}, {2, 29, 32, 0}, {15, 0, 1, 26}, {2, 33, 34, 0}, {1, 0, 0, 8}, {3, 36, 1, 0}, {8, 35, 37, 0}, {1, 2, 0, 0}, {16, 38, 39, 0}, {1, 0, 16, 8}, {4, 38, 41, 0}, {3, 41, 1, 0}, {8, 14, 43, 0}, {2, 42, 44, 0}, {1, 2, 2, 0}, {16, 45, 46, 0}, {1, 0, 24, 8}, {4, 27, 48, 0}, {2, 49, 5, 0}, {1, 2, 3, 0}, {16, 50, 51, 0}, {1, 2, 4, 0}, {16, 50, 53, 0}},
+		Sites: []string{"tile.go:30: index out of range", "tile.go:24: index out of range", "judge.go:54: index out of range"},
+		Code: `
+typedef struct { u64 m0; f32 m1; f32 m2; } s0;
+typedef struct { f32 m0; f32 m1; f32 m2; f32 m3; } s1;
+typedef struct { u32 m0; u32 m1; } s2;
+typedef union { s0 v WIDE(16); } s3;
+typedef union { s1 v WIDE(16); } s4;
+typedef union { u8 v; } s5;
+typedef struct { u8 nothing; } s6;
+typedef struct { GLOBAL s0 *p; u64 len, cap; } s7;
+typedef struct { GLOBAL s1 *p; u64 len, cap; } s8;
+typedef struct { GLOBAL u8 *p; u64 len, cap; } s9;
+typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s10;
+typedef struct { u64 m0; u64 m1; u64 m2; } s11;
+typedef struct { s0 e[4]; } s12;
+typedef struct { f32 e[4]; } s13;
+typedef struct { s10 m0; f32 m1; u8 pad36[4]; } s14;
+typedef struct { header launch; span spans[5]; s14 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BUFFER b4) {
+	SLOTS(s2, slots_s2);
+	s6 z1 = {0}, vt_9, t24, t28, t72, t76, t162, t166, t170;
+	s7 t2, t3, vofA_12, vofB_13, vofB_36, vscales_47, vscales_82;
+	s8 t4, vsizes_14, vruns_101;
+	s9 t5, t6, vhuge_15, vhopeful_16;
+	s10 vr_10, t33, vr_35, t98, vr_100;
+	f32 vsample_11, vplain_131, vresult_136;
+	u32 vfound_17, t63, t126, t128, t151, vx_154, vy_156, vresult_158, t160;
+	u64 t20, vn_23, vacross_32, vacross_37, t42, vj_45, vline_48, vlines_49, t52, t53, t68, vi_71, vrow_80, vline_83, vlines_84, t87, t88, vrow_102, vacross_103, t106, t107, t108, t109, t110, t122, vj_125, t164, vtile_174;
+	s11 t26, t27, t30, t31, t74, t75, t78, t79, t168, t169, t172, t173;
+	s12 z38 = {0}, vscales_39, vofCols_65;
+	s0 z50 = {0}, vresult_51, z56 = {0}, t57, vown_58, z61 = {0}, t62, z85 = {0}, vresult_86, z91 = {0}, t92, vown_93, z96 = {0}, t97, va_118, vb_130, va_134, vb_135;
+	u8 t54, t89, t111, t177, t179, t181, t182;
+	GLOBAL s3 *p55, *p90;
+	s13 z104 = {0}, vresult_105, z116 = {0}, t117, vsize_119;
+	GLOBAL s4 *p112;
+	s1 z113 = {0}, t114, vs_115;
+	s2 z149 = {0}, z150 = {0};
+	GLOBAL s5 *p178, *p180;
+	BEGIN();
+	BEGIN_GROUP();
+	if (!at) {
+		BIND(t2, s0, 0);
+		BIND(t3, s0, 1);
+		BIND(t4, s1, 2);
+		BIND(t5, u8, 3);
+		BIND(t6, u8, 4);
+		if (!IN_GRID) { at = 7; goto S1; }
+		vr_10 = args.values.m0;
+		vsample_11 = args.values.m1;
+		vofA_12 = t2;
+		vofB_13 = t3;
+		vsizes_14 = t4;
+		vhuge_15 = t5;
+		vhopeful_16 = t6;
+		vfound_17 = 0u;
+		t20 = U64(0);
+		for (;;) {
+			if (t20 >= U64(2)) goto L19;
+			vn_23 = t20;
+			t26.m0 = GROUP_X;
+			t26.m1 = GROUP_Y;
+			t26.m2 = GROUP_Z;
+			t27 = t26;
+			t30.m0 = LOCAL_X;
+			t30.m1 = LOCAL_Y;
+			t30.m2 = LOCAL_Z;
+			t31 = t30;
+			vacross_32 = (((t27.m0 * U64(32)) + (vn_23 * U64(16))) + t31.m0);
+			t33 = vr_10;
+			vr_35 = t33;
+			vofB_36 = vofB_13;
+			vacross_37 = vacross_32;
+			vscales_39 = z38;
+			t42 = U64(0);
+			for (;;) {
+				if (t42 >= U64(4)) goto L41;
+				vj_45 = t42;
+				vscales_47 = vofB_36;
+				vline_48 = ((vacross_37 * U64(4)) + vj_45);
+				vlines_49 = vr_35.m1;
+				vresult_51 = z50;
+				t52 = (vlines_49 - U64(1));
+				t53 = ((i64)vline_48 < (i64)t52 ? vline_48 : t52);
+				t54 = PROVEN(0) || t53 < vscales_47.len;
+				CHECK(t54, 1);
+				p55 = (GLOBAL s3 *)(vscales_47.p + t53);
+				t57 = z56;
+				if (t54) t57 = p55->v;
+				vown_58 = t57;
+				if (!((i64)vline_48 >= (i64)vlines_49)) goto L60;
+				t62 = z61;
+				vresult_51 = t62;
+				goto L46;
+				L60:;
+				vresult_51 = vown_58;
+				L46:;
+				t63 = 1 ? (u32)vj_45 : 0;
+				vscales_39.e[t63] = vresult_51;
+				t42++;
+			}
+			L41:;
+			vofCols_65 = vscales_39;
+			t68 = U64(0);
+			for (;;) {
+				if (t68 >= U64(8)) goto L67;
+				vi_71 = t68;
+				t74.m0 = GROUP_X;
+				t74.m1 = GROUP_Y;
+				t74.m2 = GROUP_Z;
+				t75 = t74;
+				t78.m0 = LOCAL_X;
+				t78.m1 = LOCAL_Y;
+				t78.m2 = LOCAL_Z;
+				t79 = t78;
+				vrow_80 = (((t75.m1 * U64(128)) + (vi_71 * U64(16))) + t79.m1);
+				vscales_82 = vofA_12;
+				vline_83 = vrow_80;
+				vlines_84 = vr_10.m0;
+				vresult_86 = z85;
+				t87 = (vlines_84 - U64(1));
+				t88 = ((i64)vline_83 < (i64)t87 ? vline_83 : t87);
+				t89 = PROVEN(1) || t88 < vscales_82.len;
+				CHECK(t89, 1);
+				p90 = (GLOBAL s3 *)(vscales_82.p + t88);
+				t92 = z91;
+				if (t89) t92 = p90->v;
+				vown_93 = t92;
+				if (!((i64)vline_83 >= (i64)vlines_84)) goto L95;
+				t97 = z96;
+				vresult_86 = t97;
+				goto L81;
+				L95:;
+				vresult_86 = vown_93;
+				L81:;
+				t98 = vr_10;
+				vr_100 = t98;
+				vruns_101 = vsizes_14;
+				vrow_102 = vrow_80;
+				vacross_103 = vacross_32;
+				vresult_105 = z104;
+				t106 = (vr_100.m0 - U64(1));
+				t107 = ((i64)vrow_102 < (i64)t106 ? vrow_102 : t106);
+				t108 = (vr_100.m2 - U64(1));
+				t109 = ((i64)vacross_103 < (i64)t108 ? vacross_103 : t108);
+				t110 = ((t107 * vr_100.m2) + t109);
+				t111 = PROVEN(2) || t110 < vruns_101.len;
+				CHECK(t111, 2);
+				p112 = (GLOBAL s4 *)(vruns_101.p + t110);
+				t114 = z113;
+				if (t111) t114 = p112->v;
+				vs_115 = t114;
+				t117 = z116;
+				t117.e[0] = vs_115.m0;
+				t117.e[1] = vs_115.m1;
+				t117.e[2] = vs_115.m2;
+				t117.e[3] = vs_115.m3;
+				vresult_105 = t117;
+				va_118 = vresult_86;
+				vsize_119 = vresult_105;
+				t122 = U64(0);
+				for (;;) {
+					if (t122 >= U64(4)) goto L121;
+					vj_125 = t122;
+					t126 = 1 ? (u32)vj_125 : 0;
+					t128 = 1 ? (u32)vj_125 : 0;
+					vb_130 = vofCols_65.e[t126];
+					vplain_131 = ((2.8014183e-08f * vsample_11) * vsize_119.e[t128]);
+					va_134 = va_118;
+					vb_135 = vb_130;
+					vresult_136 = 0e+00f;
+					if (!((va_134.m1 * vb_135.m1) > 0e+00f)) goto L138;
+					vresult_136 = (3.136e-09f * F32(fma)(2e+00f, va_134.m1, vb_135.m1));
+					goto L133;
+					L138:;
+					vresult_136 = 0e+00f;
+					L133:;
+					if (!(vresult_136 > ((vplain_131 * vplain_131) * (va_118.m1 * vb_130.m1)))) goto L139;
+					vfound_17 = (vfound_17 | 1u);
+					L139:;
+					if (!(!((va_118.m2 * vb_130.m2) < 6.490371e+32f))) goto L142;
+					vfound_17 = (vfound_17 | 1u);
+					L142:;
+					if (!((va_118.m2 * vb_130.m2) >= 6.490371e+32f)) goto L145;
+					vfound_17 = (vfound_17 | 2u);
+					L145:;
+					t122++;
+				}
+				L121:;
+				t68++;
+			}
+			L67:;
+			t20++;
+		}
+		L19:;
+		z149.m0 = vfound_17;
+		z149.m1 = 1u;
+	S1:; }
+	BEGIN_TREE(s2, z149, z150, slots_s2)
+		if (RECEIVES && z150.m1) {
+			t151 = z150.m0;
+			if (z149.m1) {
+				vx_154 = z149.m0;
+				vy_156 = t151;
+				vresult_158 = 0u;
+				vresult_158 = (vx_154 | vy_156);
+				t151 = vresult_158;
+			}
+			z149.m0 = t151;
+			z149.m1 = 1u;
+		}
+	END_TREE(s2, z149, z150, slots_s2)
+	if (!at) {
+		t160 = z149.m0;
+		vfound_17 = t160;
+		t164 = (u64)RANK;
+		if (!(t164 == U64(0))) goto L165;
+		t168.m0 = GROUP_X;
+		t168.m1 = GROUP_Y;
+		t168.m2 = GROUP_Z;
+		t169 = t168;
+		t172.m0 = GROUP_X;
+		t172.m1 = GROUP_Y;
+		t172.m2 = GROUP_Z;
+		t173 = t172;
+		vtile_174 = ((t169.m1 * vr_10.m3) + t173.m0);
+		t177 = PROVEN(3) || vtile_174 < vhuge_15.len;
+		CHECK(t177, 3);
+		p178 = (GLOBAL s5 *)(vhuge_15.p + vtile_174);
+		t179 = PROVEN(4) || vtile_174 < vhopeful_16.len;
+		CHECK(t179, 3);
+		p180 = (GLOBAL s5 *)(vhopeful_16.p + vtile_174);
+		t181 = (!((vfound_17 & 2u) == 0u));
+		t182 = (vfound_17 == 0u);
+		if (OK) p178->v = t181;
+		if (OK) p180->v = t182;
+		L165:;
+	S2:; }
+	if (at == 7) at = 0;
 	END();
 }
 `,
@@ -222,305 +486,468 @@ var accelKernelLaunchJudge = launch.Kernel{Name: "launchJudge", Group: [3]int{16
 	_ = judge
 	return []*launch.Instance{{
 		For: launch.For[func()](), Host: launch.Together(accelRunLaunchJudge),
-		Layout:       "{rows int, cols int, stride int, tilesAcross int, sample float32}, float32, []{exponent int64, weight float32, norm float32}, []{exponent int64, weight float32, norm float32}, []float32, []float32, []bool",
-		ElementSizes: []int{16, 16, 4, 4, 1}, Alignments: []int{16, 16, 1, 1, 1}, SeesGroups: true, Exact: false,
-		SharedBytes: 1024, SharedPerThread: 20, PrivateBytes: 40, Tile: 0,
-		Provable: true, Checks: 0xff, Proofs: []int{22, 39, 44, 46, 49, 53, 58, 63}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {1, 4, 1, 0}, {5, 3, 4, 0}, {0, 128, 128, 0}, {4, 5, 6, 0}, {1, 0, 0, 8}, {3, 8, 6, 0}, {8, 7, 9, 0}, {9, 10, 0, 0}, {0, 8, 8, 0}, {15, 0, 1, 12}, {0, 16, 16, 0}, {4, 13, 14, 0}, {2, 11, 15, 0}, {15, 0, 1, 4}, {2, 16, 17, 0}, {3, 8, 1, 0}, {8, 18, 19, 0}, {1, 2, 0, 0}, {16, 20, 21, 0}, {1, 3, 0, 0}, {15, 0, 1, 23}, {1, 4, 0, 0}, {5, 24, 25, 0}, {4, 26, 6, 0}, {1, 0, 8, 8}, {3, 28, 6, 0}, {8, 27, 29, 0}, {9, 30, 0, 0}, {4, 13, 14, 0}, {2, 31, 32, 0}, {15, 0, 1, 25}, {2, 33, 34, 0}, {3, 28, 1, 0}, {8, 35, 36, 0}, {1, 2, 1, 0}, {16, 37, 38, 0}, {1, 0, 16, 8}, {4, 20, 40, 0}, {2, 41, 37, 0}, {1, 2, 3, 0}, {16, 42, 43, 0}, {1, 2, 2, 0}, {16, 42, 45, 0}, {2, 15, 17, 0}, {0, 256, 256, 0}, {16, 47, 48, 0}, {4, 13, 14, 0}, {2, 6, 50, 0}, {2, 51, 34, 0}, {16, 52, 48, 0}, {1, 4, 2, 0}, {4, 4, 54, 0}, {4, 25, 55, 0}, {15, 0, 1, 56}, {16, 57, 48, 0}, {1, 0, 24, 8}, {4, 5, 59, 0}, {2, 60, 26, 0}, {1, 2, 4, 0}, {16, 61, 62, 0}},
-		Sites: []string{"judge.go:89: index out of range", "judge.go:96: index out of range", "judge.go:99: index out of range", "judge.go:102: index out of range", "judge.go:107: index out of range"},
+		Layout:       "{rows int, cols int, runs int, tilesAcross int}, float32, []{exponent int64, weight float32, norm float32}, []{exponent int64, weight float32, norm float32}, []{a float32, b float32, c float32, d float32}, []bool, []bool, []bool",
+		ElementSizes: []int{16, 16, 16, 1, 1, 1}, Alignments: []int{16, 16, 16, 1, 1, 1}, SeesGroups: true, Exact: false,
+		SharedBytes: 17408, SharedPerThread: 20, PrivateBytes: 192, Tile: 0,
+		Provable: true, Checks: 0x1fff8, Proofs: []int{9, 24, 38, 45, 47, 50, 52, 54, 56, 70, 80, 87, 94, 96, 99, 100, 105}, Bounds: []launch.Step{{1, 0, 8, 8}, {0, 4, 4, 0}, {2, 0, 1, 0}, {0, 1, 1, 0}, {3, 2, 3, 0}, {0, 4294967295, 4294967295, 0}, {16, 4, 5, 0}, {3, 1, 3, 0}, {16, 7, 5, 0}, {8, 6, 8, 0}, {0, 0, 0, 0}, {1, 3, 1, 0}, {15, 10, 3, 11}, {1, 4, 1, 0}, {5, 12, 13, 0}, {0, 128, 128, 0}, {4, 14, 15, 0}, {1, 0, 0, 8}, {3, 17, 15, 0}, {8, 16, 18, 0}, {9, 19, 10, 0}, {16, 20, 5, 0}, {3, 15, 3, 0}, {16, 22, 5, 0}, {8, 21, 23, 0}, {1, 3, 0, 0}, {15, 10, 3, 25}, {1, 4, 0, 0}, {5, 26, 27, 0}, {0, 32, 32, 0}, {4, 28, 29, 0}, {5, 4, 1, 0}, {3, 31, 29, 0}, {8, 30, 32, 0}, {9, 33, 10, 0}, {16, 34, 5, 0}, {3, 29, 3, 0}, {16, 36, 5, 0}, {8, 35, 37, 0}, {5, 20, 15, 0}, {1, 0, 24, 8}, {4, 39, 40, 0}, {5, 34, 29, 0}, {2, 41, 42, 0}, {1, 2, 4, 0}, {16, 43, 44, 0}, {2, 41, 28, 0}, {16, 46, 44, 0}, {4, 14, 40, 0}, {2, 48, 42, 0}, {16, 49, 44, 0}, {2, 48, 28, 0}, {16, 51, 44, 0}, {1, 2, 3, 0}, {16, 51, 53, 0}, {1, 2, 5, 0}, {16, 51, 55, 0}, {0, 2, 2, 0}, {15, 10, 3, 57}, {0, 16, 16, 0}, {4, 58, 59, 0}, {2, 34, 60, 0}, {15, 10, 3, 27}, {2, 61, 62, 0}, {4, 63, 1, 0}, {15, 10, 3, 1}, {2, 64, 65, 0}, {3, 0, 3, 0}, {8, 66, 67, 0}, {1, 2, 1, 0}, {16, 68, 69, 0}, {0, 8, 8, 0}, {15, 10, 3, 71}, {4, 72, 59, 0}, {2, 20, 73, 0}, {15, 10, 3, 13}, {2, 74, 75, 0}, {3, 17, 3, 0}, {8, 76, 77, 0}, {1, 2, 0, 0}, {16, 78, 79, 0}, {1, 0, 16, 8}, {4, 78, 81, 0}, {3, 81, 3, 0}, {8, 63, 83, 0}, {2, 82, 84, 0}, {1, 2, 2, 0}, {16, 85, 86, 0}, {4, 58, 1, 0}, {2, 88, 65, 0}, {4, 89, 59, 0}, {2, 15, 90, 0}, {2, 91, 62, 0}, {0, 256, 256, 0}, {16, 92, 93, 0}, {0, 17, 17, 0}, {16, 75, 95, 0}, {4, 72, 59, 0}, {2, 97, 75, 0}, {16, 98, 93, 0}, {16, 62, 95, 0}, {1, 4, 2, 0}, {4, 13, 101, 0}, {4, 27, 102, 0}, {15, 10, 3, 103}, {16, 104, 93, 0}},
+		Sites: []string{"judge.go:106: index out of range", "judge.go:110: index out of range", "tile.go:30: index out of range", "tile.go:24: index out of range", "judge.go:131: index out of range", "judge.go:135: index out of range", "judge.go:140: index out of range", "judge.go:147: index out of range"},
 		Code: `
 typedef struct { u64 m0; f32 m1; f32 m2; } s0;
-typedef struct { u32 e[256]; } s1;
-typedef struct { u32 m0; u32 m1; u32 m2; f32 m3; } s2;
-typedef struct { s2 m0; u32 m1; } s3;
-typedef union { s0 v WIDE(16); } s4;
-typedef union { f32 v; } s5;
-typedef union { s1 v; } s6;
-typedef union { u32 v; } s7;
-typedef union { u8 v; } s8;
-typedef struct { u8 nothing; } s9;
-typedef struct { GLOBAL s0 *p; u64 len, cap; } s10;
-typedef struct { GLOBAL f32 *p; u64 len, cap; } s11;
-typedef struct { GLOBAL u8 *p; u64 len, cap; } s12;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; f32 m4; u8 pad36[4]; } s13;
-typedef struct { SHARED s1 *p; u64 len, cap; } s14;
-typedef struct { u64 m0; u64 m1; u64 m2; } s15;
-typedef struct { u32 e[8]; } s16;
-typedef struct { SHARED u32 *p; u64 len, cap; } s17;
-typedef struct { s13 m0; f32 m1; u8 pad44[4]; } s18;
-typedef struct { header launch; span spans[5]; s18 values; } arguments;
-KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BUFFER b4) {
-	SHARED_VARIABLE(s1, shared0, 256);
-	SLOTS(s3, slots_s3);
-	s9 z1 = {0}, vt_9, t21, t25, t31, t39, t169, t172, t209, t213, t217;
-	s10 t2, t3, vofA_12, vofB_13;
-	s11 t4, t5, vsizes_14, vsums_15;
-	s12 t6, vrejected_16;
-	s13 vr_10;
-	f32 vk_11, t85, t89, vk_93, vsum_94, vsize_95, vweight_98, t102, t103, vcount_228, t229, t230, vplain_231;
-	s14 t18, t19, vsurplusOfLines_20;
-	s15 t23, t24, t27, t28, t33, t34, t41, t42, t215, t216, t219, t220;
-	u64 vx_29, vy_30, t35, t36, t37, t38, t43, t44, t45, t46, vtop_47, vleft_48, t55, vi_58, t62, vj_65, vdown_66, vacross_67, t68, t69, t70, t71, vrow_72, vcol_73, t82, t86, t142, t153, vj_156, t158, t174, t211, t235;
-	s2 vown_49, z50 = {0}, z96 = {0}, ve_97, ve_108, z113 = {0}, t114, t118, ve_120, vf_121, z122 = {0}, vresult_123, z124 = {0}, t125, t138, t186, ve_188, vf_189, z190 = {0}, vresult_191, t192, ve_194, vf_195, z196 = {0}, vresult_197, z198 = {0}, t199, t206, vall_207, t221, ve_223;
-	s16 vsurplusOfCols_51, z52 = {0};
-	u32 vsurplusOfRow_59, t104, vsurplus_117, t133, t136, t139, t140, t144, t150, t160, t163, t168, t177, t179, t225, t227;
-	u8 t74, t78, t83, t87, t110, t143, t159, t176, vresult_224, t233, t236;
-	GLOBAL s4 *p75, *p79;
-	s0 z76 = {0}, t77, z80 = {0}, t81, va_91, vb_92;
-	GLOBAL s5 *p84, *p88;
-	SHARED s6 *p141, *p157, *p175;
-	s17 t146, t148, t162, t166;
-	SHARED s7 *p149, *p167;
-	s3 z184 = {0}, z185 = {0};
-	GLOBAL s8 *p237;
+typedef struct { f32 m0; f32 m1; f32 m2; f32 m3; } s1;
+typedef struct { u32 e[17]; } s2;
+typedef struct { s2 e[256]; } s3;
+typedef struct { u32 m0; u32 m1; u32 m2; f32 m3; } s4;
+typedef struct { s4 m0; u32 m1; } s5;
+typedef union { u8 v; } s6;
+typedef union { s0 v WIDE(16); } s7;
+typedef union { s1 v WIDE(16); } s8;
+typedef union { s3 v; } s9;
+typedef struct { u8 nothing; } s10;
+typedef struct { GLOBAL s0 *p; u64 len, cap; } s11;
+typedef struct { GLOBAL s1 *p; u64 len, cap; } s12;
+typedef struct { GLOBAL u8 *p; u64 len, cap; } s13;
+typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s14;
+typedef struct { SHARED s3 *p; u64 len, cap; } s15;
+typedef struct { u64 m0; u64 m1; u64 m2; } s16;
+typedef struct { u32 e[8]; } s17;
+typedef struct { s0 e[4]; } s18;
+typedef struct { u32 e[4]; } s19;
+typedef struct { f32 e[4]; } s20;
+typedef struct { s14 m0; f32 m1; u8 pad36[4]; } s21;
+typedef struct { header launch; span spans[6]; s21 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BUFFER b4, BUFFER b5) {
+	SHARED_VARIABLE(s3, shared0, 4352);
+	SLOTS(s5, slots_s5);
+	s10 z1 = {0}, vt_10, t23, t27, t33, t42, t52, t56, t74, t88, t102, t106, t120, t315, t324, t366;
+	s11 t2, t3, vofA_13, vofB_14, vofB_143, vscales_154, vscales_183;
+	s12 t4, vsums_15, vruns_202;
+	s13 t5, t6, t7, vhuge_16, vhopeful_17, vrejected_18;
+	s14 vr_11, t140, vr_142, t199, vr_201;
+	f32 vk_12, vk_234, vsum_235, vweight_238, t239, t240, vresult_244, t249, vcount_377, t378, t379, vplain_380;
+	s15 t20, t21, vsurpluses_22;
+	s16 t25, t26, t29, t30, t35, t36, t44, t45, t54, t55, t58, t59, t76, t77, t90, t91, t104, t105, t108, t109;
+	u64 vx_31, vy_32, t37, t38, t39, t40, vtop_41, t46, t47, t48, t49, t50, vfirstRun_51, vtile_60, vabove_61, vbefore_62, vdown_65, vacross_66, t68, vdown_79, vacross_80, t82, vdown_93, vacross_94, t96, vdown_111, vacross_112, t114, t122, t135, vn_138, vacross_139, vacross_144, t149, vj_152, vline_155, vlines_156, t159, t160, t177, vi_180, vrow_181, vline_184, vlines_185, t188, t189, vrow_203, vacross_204, t207, t208, t209, t210, t211, t223, vj_226, t285, vj_288, t292, t301, vi_304, t308, t320, vi_323, t326, t368;
+	u8 vresult_67, t69, t71, t72, vresult_81, t83, t85, t86, vresult_95, t97, t99, t100, vresult_113, t115, t117, t124, t126, t127, t161, t190, t212, t293, t296, t309, t312, t328, vresult_373, t382, t384;
+	GLOBAL s6 *p70, *p84, *p98, *p116, *p125, *p128, *p385;
+	s4 vown_129, z130 = {0}, z236 = {0}, ve_237, ve_252, t256, ve_258, vf_259, z260 = {0}, vresult_261, z262 = {0}, t263, t280, t343, ve_345, vf_346, z347 = {0}, vresult_348, t349, ve_351, vf_352, z353 = {0}, vresult_354, z355 = {0}, t356, t363, vall_364, t370, ve_372;
+	s17 vsurplusOfRows_131, z132 = {0};
+	s18 z145 = {0}, vscales_146, vofCols_172;
+	s0 z157 = {0}, vresult_158, z163 = {0}, t164, vown_165, z168 = {0}, t169, z186 = {0}, vresult_187, z192 = {0}, t193, vown_194, z197 = {0}, t198, vofRow_219, va_232, vb_233, va_242, vb_243;
+	GLOBAL s7 *p162, *p191;
+	u32 t170, t227, t229, t247, vsurplus_255, t270, t273, t276, t278, t281, t282, t289, t294, t297, t305, t310, t313, vsurplus_317, t329, t331, t333, t374, t376;
+	s19 vsurplusOfCols_173, z174 = {0};
+	s20 z205 = {0}, vresult_206, z217 = {0}, t218, vsum_220;
+	GLOBAL s8 *p213;
+	s1 z214 = {0}, t215, vs_216;
+	SHARED s9 *p291, *p307, *p327;
+	s5 z341 = {0}, z342 = {0};
 	BEGIN();
 	BEGIN_GROUP();
-	ZERO(shared0, 256); BARRIER();
+	ZERO(shared0, 4352); BARRIER();
 	if (!at) {
 		BIND(t2, s0, 0);
 		BIND(t3, s0, 1);
-		BIND(t4, f32, 2);
-		BIND(t5, f32, 3);
+		BIND(t4, s1, 2);
+		BIND(t5, u8, 3);
 		BIND(t6, u8, 4);
-		if (!IN_GRID) { at = 7; goto S1; }
-		vr_10 = args.values.m0;
-		vk_11 = args.values.m1;
-		vofA_12 = t2;
-		vofB_13 = t3;
-		vsizes_14 = t4;
-		vsums_15 = t5;
-		vrejected_16 = t6;
-		t18.p = &shared0.value; t18.len = t18.cap = 1;
-		t19 = t18;
-		vsurplusOfLines_20 = t19;
-		t23.m0 = LOCAL_X;
-		t23.m1 = LOCAL_Y;
-		t23.m2 = LOCAL_Z;
-		t24 = t23;
-		t27.m0 = LOCAL_X;
-		t27.m1 = LOCAL_Y;
-		t27.m2 = LOCAL_Z;
-		t28 = t27;
-		vx_29 = t24.m0;
-		vy_30 = t28.m1;
-		t33.m0 = GROUP_X;
-		t33.m1 = GROUP_Y;
-		t33.m2 = GROUP_Z;
-		t34 = t33;
-		t35 = (t34.m1 * U64(128));
-		t36 = (vr_10.m0 - U64(128));
-		t37 = ((i64)t35 < (i64)t36 ? t35 : t36);
-		t38 = ((i64)t37 > (i64)U64(0) ? t37 : U64(0));
-		t41.m0 = GROUP_X;
-		t41.m1 = GROUP_Y;
-		t41.m2 = GROUP_Z;
-		t42 = t41;
-		t43 = (t42.m0 * U64(128));
-		t44 = (vr_10.m1 - U64(128));
-		t45 = ((i64)t43 < (i64)t44 ? t43 : t44);
-		t46 = ((i64)t45 > (i64)U64(0) ? t45 : U64(0));
-		vtop_47 = t38;
-		vleft_48 = t46;
-		vown_49 = z50;
-		vsurplusOfCols_51 = z52;
-		t55 = U64(0);
+		BIND(t7, u8, 5);
+		if (!IN_GRID) { at = 8; goto S1; }
+		vr_11 = args.values.m0;
+		vk_12 = args.values.m1;
+		vofA_13 = t2;
+		vofB_14 = t3;
+		vsums_15 = t4;
+		vhuge_16 = t5;
+		vhopeful_17 = t6;
+		vrejected_18 = t7;
+		t20.p = &shared0.value; t20.len = t20.cap = 1;
+		t21 = t20;
+		vsurpluses_22 = t21;
+		t25.m0 = LOCAL_X;
+		t25.m1 = LOCAL_Y;
+		t25.m2 = LOCAL_Z;
+		t26 = t25;
+		t29.m0 = LOCAL_X;
+		t29.m1 = LOCAL_Y;
+		t29.m2 = LOCAL_Z;
+		t30 = t29;
+		vx_31 = t26.m0;
+		vy_32 = t30.m1;
+		t35.m0 = GROUP_X;
+		t35.m1 = GROUP_Y;
+		t35.m2 = GROUP_Z;
+		t36 = t35;
+		t37 = (t36.m1 * U64(128));
+		t38 = (vr_11.m0 - U64(128));
+		t39 = ((i64)t37 < (i64)t38 ? t37 : t38);
+		t40 = ((i64)t39 > (i64)U64(0) ? t39 : U64(0));
+		vtop_41 = t40;
+		t44.m0 = GROUP_X;
+		t44.m1 = GROUP_Y;
+		t44.m2 = GROUP_Z;
+		t45 = t44;
+		t46 = ((vr_11.m1 + U64(4)) - U64(1));
+		t47 = (t45.m0 * U64(32));
+		t48 = ((PROVEN(0) ? (u32)t46 / (u32)U64(4) : (u64)((i64)t46 / (i64)U64(4))) - U64(32));
+		t49 = ((i64)t47 < (i64)t48 ? t47 : t48);
+		t50 = ((i64)t49 > (i64)U64(0) ? t49 : U64(0));
+		vfirstRun_51 = t50;
+		t54.m0 = GROUP_X;
+		t54.m1 = GROUP_Y;
+		t54.m2 = GROUP_Z;
+		t55 = t54;
+		t58.m0 = GROUP_X;
+		t58.m1 = GROUP_Y;
+		t58.m2 = GROUP_Z;
+		t59 = t58;
+		vtile_60 = ((t55.m1 * vr_11.m3) + t59.m0);
+		vabove_61 = (PROVEN(1) ? (u32)vtop_41 / (u32)U64(128) : (u64)((i64)vtop_41 / (i64)U64(128)));
+		vbefore_62 = (PROVEN(2) ? (u32)vfirstRun_51 / (u32)U64(32) : (u64)((i64)vfirstRun_51 / (i64)U64(32)));
+		vdown_65 = vabove_61;
+		vacross_66 = vbefore_62;
+		vresult_67 = 0;
+		t68 = ((vdown_65 * vr_11.m3) + vacross_66);
+		t69 = PROVEN(3) || t68 < vhopeful_17.len;
+		CHECK(t69, 1);
+		p70 = (GLOBAL s6 *)(vhopeful_17.p + t68);
+		t71 = 0;
+		if (t69) t71 = p70->v;
+		vresult_67 = t71;
+		t72 = (!vresult_67);
+		if (t72) goto L73;
+		t76.m0 = GROUP_X;
+		t76.m1 = GROUP_Y;
+		t76.m2 = GROUP_Z;
+		t77 = t76;
+		vdown_79 = vabove_61;
+		vacross_80 = t77.m0;
+		vresult_81 = 0;
+		t82 = ((vdown_79 * vr_11.m3) + vacross_80);
+		t83 = PROVEN(4) || t82 < vhopeful_17.len;
+		CHECK(t83, 1);
+		p84 = (GLOBAL s6 *)(vhopeful_17.p + t82);
+		t85 = 0;
+		if (t83) t85 = p84->v;
+		vresult_81 = t85;
+		t72 = (!vresult_81);
+		L73:;
+		t86 = t72;
+		if (t86) goto L87;
+		t90.m0 = GROUP_X;
+		t90.m1 = GROUP_Y;
+		t90.m2 = GROUP_Z;
+		t91 = t90;
+		vdown_93 = t91.m1;
+		vacross_94 = vbefore_62;
+		vresult_95 = 0;
+		t96 = ((vdown_93 * vr_11.m3) + vacross_94);
+		t97 = PROVEN(5) || t96 < vhopeful_17.len;
+		CHECK(t97, 1);
+		p98 = (GLOBAL s6 *)(vhopeful_17.p + t96);
+		t99 = 0;
+		if (t97) t99 = p98->v;
+		vresult_95 = t99;
+		t86 = (!vresult_95);
+		L87:;
+		t100 = t86;
+		if (t100) goto L101;
+		t104.m0 = GROUP_X;
+		t104.m1 = GROUP_Y;
+		t104.m2 = GROUP_Z;
+		t105 = t104;
+		t108.m0 = GROUP_X;
+		t108.m1 = GROUP_Y;
+		t108.m2 = GROUP_Z;
+		t109 = t108;
+		vdown_111 = t105.m1;
+		vacross_112 = t109.m0;
+		vresult_113 = 0;
+		t114 = ((vdown_111 * vr_11.m3) + vacross_112);
+		t115 = PROVEN(6) || t114 < vhopeful_17.len;
+		CHECK(t115, 1);
+		p116 = (GLOBAL s6 *)(vhopeful_17.p + t114);
+		t117 = 0;
+		if (t115) t117 = p116->v;
+		vresult_113 = t117;
+		t100 = (!vresult_113);
+		L101:;
+		if (!t100) goto L118;
+		t122 = (u64)RANK;
+		if (!(t122 == U64(0))) goto L123;
+		t124 = PROVEN(7) || vtile_60 < vhuge_16.len;
+		CHECK(t124, 2);
+		p125 = (GLOBAL s6 *)(vhuge_16.p + vtile_60);
+		t126 = 0;
+		if (t124) t126 = p125->v;
+		t127 = PROVEN(8) || vtile_60 < vrejected_18.len;
+		CHECK(t127, 2);
+		p128 = (GLOBAL s6 *)(vrejected_18.p + vtile_60);
+		if (OK) p128->v = (!t126);
+		L123:;
+		{ at = 9; goto S1; }
+		L118:;
+		vown_129 = z130;
+		vsurplusOfRows_131 = z132;
+		t135 = U64(0);
 		for (;;) {
-			if (t55 >= U64(8)) goto L54;
-			vi_58 = t55;
-			vsurplusOfRow_59 = 0u;
-			t62 = U64(0);
+			if (t135 >= U64(2)) goto L134;
+			vn_138 = t135;
+			vacross_139 = ((vfirstRun_51 + (vn_138 * U64(16))) + vx_31);
+			t140 = vr_11;
+			vr_142 = t140;
+			vofB_143 = vofB_14;
+			vacross_144 = vacross_139;
+			vscales_146 = z145;
+			t149 = U64(0);
 			for (;;) {
-				if (t62 >= U64(8)) goto L61;
-				vj_65 = t62;
-				vdown_66 = ((vtop_47 + (vi_58 * U64(16))) + vy_30);
-				vacross_67 = ((vleft_48 + (vj_65 * U64(16))) + vx_29);
-				t68 = (vr_10.m0 - U64(1));
-				t69 = ((i64)vdown_66 < (i64)t68 ? vdown_66 : t68);
-				t70 = (vr_10.m1 - U64(1));
-				t71 = ((i64)vacross_67 < (i64)t70 ? vacross_67 : t70);
-				vrow_72 = t69;
-				vcol_73 = t71;
-				t74 = PROVEN(0) || vrow_72 < vofA_12.len;
-				CHECK(t74, 1);
-				p75 = (GLOBAL s4 *)(vofA_12.p + vrow_72);
-				t77 = z76;
-				if (t74) t77 = p75->v;
-				t78 = PROVEN(1) || vcol_73 < vofB_13.len;
-				CHECK(t78, 1);
-				p79 = (GLOBAL s4 *)(vofB_13.p + vcol_73);
-				t81 = z80;
-				if (t78) t81 = p79->v;
-				t82 = ((vrow_72 * vr_10.m2) + vcol_73);
-				t83 = PROVEN(2) || t82 < vsums_15.len;
-				CHECK(t83, 1);
-				p84 = (GLOBAL s5 *)(vsums_15.p + t82);
-				t85 = 0e+00f;
-				if (t83) t85 = p84->v;
-				t86 = ((vrow_72 * vr_10.m2) + vcol_73);
-				t87 = PROVEN(3) || t86 < vsizes_14.len;
-				CHECK(t87, 1);
-				p88 = (GLOBAL s5 *)(vsizes_14.p + t86);
-				t89 = 0e+00f;
-				if (t87) t89 = p88->v;
-				va_91 = t77;
-				vb_92 = t81;
-				vk_93 = vk_11;
-				vsum_94 = t85;
-				vsize_95 = (vr_10.m4 * t89);
-				ve_97 = z96;
-				vweight_98 = (va_91.m1 * vb_92.m1);
-				if ((1 == (!((va_91.m2 * vb_92.m2) < 1.7014118e+38f)))) goto L100;
-				if ((1 == (vweight_98 > 0e+00f))) goto L101;
-				goto L99;
-				L100:;
-				ve_97.m0 = 1u;
-				goto L99;
-				L101:;
-				t102 = ((((2.56e+02f * vk_93) * vsum_94) * vsum_94) * vweight_98);
-				t103 = f32_min(t102, 1.024e+03f);
-				t104 = (u32)f32_to_i32(t103);
-				ve_97.m1 = 1u;
-				ve_97.m2 = t104;
-				ve_97.m3 = (3.136e-09f * F32(fma)(2e+00f, va_91.m1, vb_92.m1));
-				if (!(ve_97.m3 > (7.8479445e-16f * ((vsize_95 * vsize_95) * vweight_98)))) goto L107;
-				ve_97.m0 = 1u;
-				L107:;
-				L99:;
-				ve_108 = ve_97;
-				t110 = (!(vdown_66 == vrow_72));
-				if (t110) goto L111;
-				t110 = (!(vacross_67 == vcol_73));
-				L111:;
-				if (!t110) goto L112;
-				t114 = z113;
-				ve_108 = t114;
-				L112:;
-				vsurplus_117 = (ve_108.m2 - (ve_108.m1 * 64u));
-				t118 = vown_49;
-				ve_120 = t118;
-				vf_121 = ve_108;
-				vresult_123 = z122;
-				t125 = z124;
-				t125.m0 = (ve_120.m0 + vf_121.m0);
-				t125.m1 = (ve_120.m1 + vf_121.m1);
-				t125.m2 = (ve_120.m2 + vf_121.m2);
-				t125.m3 = (ve_120.m3 + vf_121.m3);
-				vresult_123 = t125;
-				t133 = 1 ? (u32)vj_65 : 0;
-				t136 = 1 ? (u32)vj_65 : 0;
-				t138 = vresult_123;
-				t139 = (vsurplusOfRow_59 + vsurplus_117);
-				t140 = (vsurplusOfCols_51.e[t133] + vsurplus_117);
-				vown_49 = t138;
-				vsurplusOfRow_59 = t139;
-				vsurplusOfCols_51.e[t136] = t140;
-				t62++;
+				if (t149 >= U64(4)) goto L148;
+				vj_152 = t149;
+				vscales_154 = vofB_143;
+				vline_155 = ((vacross_144 * U64(4)) + vj_152);
+				vlines_156 = vr_142.m1;
+				vresult_158 = z157;
+				t159 = (vlines_156 - U64(1));
+				t160 = ((i64)vline_155 < (i64)t159 ? vline_155 : t159);
+				t161 = PROVEN(9) || t160 < vscales_154.len;
+				CHECK(t161, 3);
+				p162 = (GLOBAL s7 *)(vscales_154.p + t160);
+				t164 = z163;
+				if (t161) t164 = p162->v;
+				vown_165 = t164;
+				if (!((i64)vline_155 >= (i64)vlines_156)) goto L167;
+				t169 = z168;
+				vresult_158 = t169;
+				goto L153;
+				L167:;
+				vresult_158 = vown_165;
+				L153:;
+				t170 = 1 ? (u32)vj_152 : 0;
+				vscales_146.e[t170] = vresult_158;
+				t149++;
 			}
-			L61:;
-			p141 = (SHARED s6 *)(vsurplusOfLines_20.p);
-			t142 = ((vi_58 * U64(16)) + vy_30);
-			t143 = PROVEN(4) || t142 < U64(256);
-			CHECK(t143, 2);
-			t144 = t143 ? (u32)t142 : 0;
-			t146.p = &p141->v.e[t144]; t146.len = t146.cap = 1;
-			t148 = t146;
-			p149 = (SHARED s7 *)(t148.p);
-			t150 = 0u;
-			if (OK) t150 = shared_u32_Add(&p149->v, vsurplusOfRow_59);
-			t55++;
+			L148:;
+			vofCols_172 = vscales_146;
+			vsurplusOfCols_173 = z174;
+			t177 = U64(0);
+			for (;;) {
+				if (t177 >= U64(8)) goto L176;
+				vi_180 = t177;
+				vrow_181 = ((vtop_41 + (vi_180 * U64(16))) + vy_32);
+				vscales_183 = vofA_13;
+				vline_184 = vrow_181;
+				vlines_185 = vr_11.m0;
+				vresult_187 = z186;
+				t188 = (vlines_185 - U64(1));
+				t189 = ((i64)vline_184 < (i64)t188 ? vline_184 : t188);
+				t190 = PROVEN(10) || t189 < vscales_183.len;
+				CHECK(t190, 3);
+				p191 = (GLOBAL s7 *)(vscales_183.p + t189);
+				t193 = z192;
+				if (t190) t193 = p191->v;
+				vown_194 = t193;
+				if (!((i64)vline_184 >= (i64)vlines_185)) goto L196;
+				t198 = z197;
+				vresult_187 = t198;
+				goto L182;
+				L196:;
+				vresult_187 = vown_194;
+				L182:;
+				t199 = vr_11;
+				vr_201 = t199;
+				vruns_202 = vsums_15;
+				vrow_203 = vrow_181;
+				vacross_204 = vacross_139;
+				vresult_206 = z205;
+				t207 = (vr_201.m0 - U64(1));
+				t208 = ((i64)vrow_203 < (i64)t207 ? vrow_203 : t207);
+				t209 = (vr_201.m2 - U64(1));
+				t210 = ((i64)vacross_204 < (i64)t209 ? vacross_204 : t209);
+				t211 = ((t208 * vr_201.m2) + t210);
+				t212 = PROVEN(11) || t211 < vruns_202.len;
+				CHECK(t212, 4);
+				p213 = (GLOBAL s8 *)(vruns_202.p + t211);
+				t215 = z214;
+				if (t212) t215 = p213->v;
+				vs_216 = t215;
+				t218 = z217;
+				t218.e[0] = vs_216.m0;
+				t218.e[1] = vs_216.m1;
+				t218.e[2] = vs_216.m2;
+				t218.e[3] = vs_216.m3;
+				vresult_206 = t218;
+				vofRow_219 = vresult_187;
+				vsum_220 = vresult_206;
+				t223 = U64(0);
+				for (;;) {
+					if (t223 >= U64(4)) goto L222;
+					vj_226 = t223;
+					t227 = 1 ? (u32)vj_226 : 0;
+					t229 = 1 ? (u32)vj_226 : 0;
+					va_232 = vofRow_219;
+					vb_233 = vofCols_172.e[t227];
+					vk_234 = vk_12;
+					vsum_235 = vsum_220.e[t229];
+					ve_237 = z236;
+					vweight_238 = (va_232.m1 * vb_233.m1);
+					t239 = ((((2.56e+02f * vk_234) * vsum_235) * vsum_235) * vweight_238);
+					t240 = f32_min(t239, 1.024e+03f);
+					va_242 = va_232;
+					vb_243 = vb_233;
+					vresult_244 = 0e+00f;
+					if (!((va_242.m1 * vb_243.m1) > 0e+00f)) goto L246;
+					vresult_244 = (3.136e-09f * F32(fma)(2e+00f, va_242.m1, vb_243.m1));
+					goto L241;
+					L246:;
+					vresult_244 = 0e+00f;
+					L241:;
+					t247 = (u32)f32_to_i32(t240);
+					t249 = vresult_244;
+					ve_237.m2 = t247;
+					ve_237.m3 = t249;
+					if (!(vweight_238 > 0e+00f)) goto L251;
+					ve_237.m1 = 1u;
+					L251:;
+					ve_252 = ve_237;
+					vsurplus_255 = (ve_252.m2 - (ve_252.m1 * 64u));
+					t256 = vown_129;
+					ve_258 = t256;
+					vf_259 = ve_252;
+					vresult_261 = z260;
+					t263 = z262;
+					t263.m0 = (ve_258.m0 + vf_259.m0);
+					t263.m1 = (ve_258.m1 + vf_259.m1);
+					t263.m2 = (ve_258.m2 + vf_259.m2);
+					t263.m3 = (ve_258.m3 + vf_259.m3);
+					vresult_261 = t263;
+					t270 = 1 ? (u32)vi_180 : 0;
+					t273 = 1 ? (u32)vj_226 : 0;
+					t276 = 1 ? (u32)vi_180 : 0;
+					t278 = 1 ? (u32)vj_226 : 0;
+					t280 = vresult_261;
+					t281 = (vsurplusOfRows_131.e[t270] + vsurplus_255);
+					t282 = (vsurplusOfCols_173.e[t273] + vsurplus_255);
+					vown_129 = t280;
+					vsurplusOfRows_131.e[t276] = t281;
+					vsurplusOfCols_173.e[t278] = t282;
+					t223++;
+				}
+				L222:;
+				t177++;
+			}
+			L176:;
+			t285 = U64(0);
+			for (;;) {
+				if (t285 >= U64(4)) goto L284;
+				vj_288 = t285;
+				t289 = 1 ? (u32)vj_288 : 0;
+				p291 = (SHARED s9 *)(vsurpluses_22.p);
+				t292 = ((U64(128) + (((vn_138 * U64(4)) + vj_288) * U64(16))) + vx_31);
+				t293 = PROVEN(12) || t292 < U64(256);
+				CHECK(t293, 5);
+				t294 = t293 ? (u32)t292 : 0;
+				t296 = PROVEN(13) || vy_32 < U64(17);
+				CHECK(t296, 5);
+				t297 = t296 ? (u32)vy_32 : 0;
+				if (OK) p291->v.e[t294].e[t297] = vsurplusOfCols_173.e[t289];
+				t285++;
+			}
+			L284:;
+			t135++;
 		}
-		L54:;
-		t153 = U64(0);
+		L134:;
+		t301 = U64(0);
 		for (;;) {
-			if (t153 >= U64(8)) goto L152;
-			vj_156 = t153;
-			p157 = (SHARED s6 *)(vsurplusOfLines_20.p);
-			t158 = ((U64(128) + (vj_156 * U64(16))) + vx_29);
-			t159 = PROVEN(5) || t158 < U64(256);
-			CHECK(t159, 3);
-			t160 = t159 ? (u32)t158 : 0;
-			t162.p = &p157->v.e[t160]; t162.len = t162.cap = 1;
-			t163 = 1 ? (u32)vj_156 : 0;
-			t166 = t162;
-			p167 = (SHARED s7 *)(t166.p);
-			t168 = 0u;
-			if (OK) t168 = shared_u32_Add(&p167->v, vsurplusOfCols_51.e[t163]);
-			t153++;
+			if (t301 >= U64(8)) goto L300;
+			vi_304 = t301;
+			t305 = 1 ? (u32)vi_304 : 0;
+			p307 = (SHARED s9 *)(vsurpluses_22.p);
+			t308 = ((vi_304 * U64(16)) + vy_32);
+			t309 = PROVEN(14) || t308 < U64(256);
+			CHECK(t309, 6);
+			t310 = t309 ? (u32)t308 : 0;
+			t312 = PROVEN(15) || vx_31 < U64(17);
+			CHECK(t312, 6);
+			t313 = t312 ? (u32)vx_31 : 0;
+			if (OK) p307->v.e[t310].e[t313] = vsurplusOfRows_131.e[t305];
+			t301++;
 		}
-		L152:;
+		L300:;
 	S1:; }
 	BARRIER();
 	if (!at) {
-		t174 = (u64)RANK;
-		p175 = (SHARED s6 *)(vsurplusOfLines_20.p);
-		t176 = PROVEN(6) || t174 < U64(256);
-		CHECK(t176, 4);
-		t177 = t176 ? (u32)t174 : 0;
-		t179 = p175->v.e[t177];
-		if (!((i32)t179 < (i32)0u)) goto L181;
-		vown_49.m0 = (vown_49.m0 + 1u);
-		L181:;
-		z184.m0 = vown_49;
-		z184.m1 = 1u;
-	S2:; }
-	BEGIN_TREE(s3, z184, z185, slots_s3)
-		if (RECEIVES && z185.m1) {
-			t186 = z185.m0;
-			if (z184.m1) {
-				ve_188 = z184.m0;
-				vf_189 = t186;
-				vresult_191 = z190;
-				t192 = ve_188;
-				ve_194 = t192;
-				vf_195 = vf_189;
-				vresult_197 = z196;
-				t199 = z198;
-				t199.m0 = (ve_194.m0 + vf_195.m0);
-				t199.m1 = (ve_194.m1 + vf_195.m1);
-				t199.m2 = (ve_194.m2 + vf_195.m2);
-				t199.m3 = (ve_194.m3 + vf_195.m3);
-				vresult_197 = t199;
-				vresult_191 = vresult_197;
-				t186 = vresult_191;
-			}
-			z184.m0 = t186;
-			z184.m1 = 1u;
+		vsurplus_317 = 0u;
+		t320 = U64(0);
+		for (;;) {
+			if (t320 >= U64(16)) goto L319;
+			vi_323 = t320;
+			t326 = (u64)RANK;
+			p327 = (SHARED s9 *)(vsurpluses_22.p);
+			t328 = PROVEN(16) || t326 < U64(256);
+			CHECK(t328, 7);
+			t329 = t328 ? (u32)t326 : 0;
+			t331 = 1 ? (u32)vi_323 : 0;
+			t333 = p327->v.e[t329].e[t331];
+			vsurplus_317 = (vsurplus_317 + t333);
+			t320++;
 		}
-	END_TREE(s3, z184, z185, slots_s3)
+		L319:;
+		if (!((i32)vsurplus_317 < (i32)0u)) goto L338;
+		vown_129.m0 = (vown_129.m0 + 1u);
+		L338:;
+		z341.m0 = vown_129;
+		z341.m1 = 1u;
+	S2:; }
+	BEGIN_TREE(s5, z341, z342, slots_s5)
+		if (RECEIVES && z342.m1) {
+			t343 = z342.m0;
+			if (z341.m1) {
+				ve_345 = z341.m0;
+				vf_346 = t343;
+				vresult_348 = z347;
+				t349 = ve_345;
+				ve_351 = t349;
+				vf_352 = vf_346;
+				vresult_354 = z353;
+				t356 = z355;
+				t356.m0 = (ve_351.m0 + vf_352.m0);
+				t356.m1 = (ve_351.m1 + vf_352.m1);
+				t356.m2 = (ve_351.m2 + vf_352.m2);
+				t356.m3 = (ve_351.m3 + vf_352.m3);
+				vresult_354 = t356;
+				vresult_348 = vresult_354;
+				t343 = vresult_348;
+			}
+			z341.m0 = t343;
+			z341.m1 = 1u;
+		}
+	END_TREE(s5, z341, z342, slots_s5)
 	if (!at) {
-		t206 = z184.m0;
-		vall_207 = t206;
-		t211 = (u64)RANK;
-		if (!(t211 == U64(0))) goto L212;
-		t215.m0 = GROUP_X;
-		t215.m1 = GROUP_Y;
-		t215.m2 = GROUP_Z;
-		t216 = t215;
-		t219.m0 = GROUP_X;
-		t219.m1 = GROUP_Y;
-		t219.m2 = GROUP_Z;
-		t220 = t219;
-		t221 = vall_207;
-		ve_223 = t221;
-		vresult_224 = 0;
-		t225 = ve_223.m1;
-		t227 = ((i32)t225 > (i32)1u ? t225 : 1u);
-		vcount_228 = (f32)(i32)t227;
-		t229 = ((f32)(i32)ve_223.m2 / (vcount_228 * 2.56e+02f));
-		t230 = f32_min(t229, 1e+00f);
-		vplain_231 = (1.4901161e-08f * t230);
-		t233 = ((i32)ve_223.m0 > (i32)0u);
-		if (t233) goto L234;
-		t233 = (ve_223.m3 > ((vcount_228 * vplain_231) * vplain_231));
-		L234:;
-		vresult_224 = t233;
-		t235 = ((t216.m1 * vr_10.m3) + t220.m0);
-		t236 = PROVEN(7) || t235 < vrejected_16.len;
-		CHECK(t236, 5);
-		p237 = (GLOBAL s8 *)(vrejected_16.p + t235);
-		if (OK) p237->v = vresult_224;
-		L212:;
+		t363 = z341.m0;
+		vall_364 = t363;
+		t368 = (u64)RANK;
+		if (!(t368 == U64(0))) goto L369;
+		t370 = vall_364;
+		ve_372 = t370;
+		vresult_373 = 0;
+		t374 = ve_372.m1;
+		t376 = ((i32)t374 > (i32)1u ? t374 : 1u);
+		vcount_377 = (f32)(i32)t376;
+		t378 = ((f32)(i32)ve_372.m2 / (vcount_377 * 2.56e+02f));
+		t379 = f32_min(t378, 1e+00f);
+		vplain_380 = (1.4901161e-08f * t379);
+		t382 = ((i32)ve_372.m0 > (i32)0u);
+		if (t382) goto L383;
+		t382 = (ve_372.m3 > ((vcount_377 * vplain_380) * vplain_380));
+		L383:;
+		vresult_373 = t382;
+		t384 = PROVEN(8) || vtile_60 < vrejected_18.len;
+		CHECK(t384, 8);
+		p385 = (GLOBAL s6 *)(vrejected_18.p + vtile_60);
+		if (OK) p385->v = vresult_373;
+		L369:;
 	S3:; }
-	if (at == 7) at = 0;
+	if (at == 9) at = 0;
+	if (at == 8) at = 0;
 	END();
 }
 `,
@@ -531,11 +958,11 @@ var accelKernelLaunchSplit = launch.Kernel{Name: "launchSplit", Group: [3]int{32
 	_ = split
 	return []*launch.Instance{{
 		For: launch.For[func()](), Host: launch.Each(accelRunLaunchSplit),
-		Layout:       "{lines int, k int, lineStep int, kStep int}, []float32, []{exponent int64, weight float32, norm float32}, {stride int, lead int, rest int, whole int, sizes int, hasWhole bool, sampleBits uint8}, [][4]float16",
+		Layout:       "{rows int32, cols int32, stride int, alongK bool}, []float32, []{exponent int64, weight float32, norm float32}, {stride int, lead int, rest int, whole int, sizes int, hasWhole bool, sampleBits uint8}, [][4]float16",
 		ElementSizes: []int{4, 16, 8}, Alignments: []int{1, 16, 8}, SeesGroups: false, Exact: false,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 240, Tile: 0,
-		Provable: false, Checks: 0x1f, Proofs: []int{24, 26, 33, 36, 39, 44, 46}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {1, 3, 0, 0}, {15, 0, 1, 4}, {0, 4, 4, 0}, {4, 5, 6, 0}, {15, 0, 1, 6}, {2, 7, 8, 0}, {10, 3, 9, 0}, {1, 0, 0, 8}, {3, 11, 1, 0}, {8, 10, 12, 0}, {1, 0, 16, 8}, {4, 13, 14, 0}, {10, 9, 3, 0}, {1, 0, 8, 8}, {3, 17, 1, 0}, {8, 16, 18, 0}, {1, 0, 24, 8}, {4, 19, 20, 0}, {2, 15, 21, 0}, {1, 2, 0, 0}, {16, 22, 23, 0}, {1, 2, 1, 0}, {16, 13, 25, 0}, {1, 0, 40, 8}, {1, 0, 32, 8}, {4, 3, 28, 0}, {2, 29, 5, 0}, {2, 27, 30, 0}, {1, 2, 2, 0}, {16, 31, 32, 0}, {1, 0, 48, 8}, {2, 34, 30, 0}, {16, 35, 32, 0}, {1, 0, 56, 8}, {2, 37, 30, 0}, {16, 38, 32, 0}, {0, 4294967295, 4294967295, 0}, {16, 7, 40, 0}, {3, 6, 1, 0}, {16, 42, 40, 0}, {8, 41, 43, 0}, {16, 3, 40, 0}, {8, 45, 43, 0}},
-		Sites: []string{"scale.go:25: index out of range", "pieces.go:41: index out of range", "pieces.go:47: index out of range", "pieces.go:49: index out of range", "pieces.go:53: index out of range", "pieces.go:56: index out of range"},
+		Provable: false, Checks: 0x1f, Proofs: []int{25, 28, 35, 38, 41, 46, 48}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {0, -2147483648, 2147483647, 0}, {14, 3, 4, 0}, {1, 0, 0, 4}, {3, 6, 1, 0}, {14, 7, 4, 0}, {8, 5, 8, 0}, {1, 0, 8, 8}, {4, 9, 10, 0}, {1, 3, 0, 0}, {15, 0, 1, 12}, {0, 4, 4, 0}, {4, 13, 14, 0}, {15, 0, 1, 14}, {2, 15, 16, 0}, {14, 17, 4, 0}, {1, 0, 4, 4}, {3, 19, 1, 0}, {14, 20, 4, 0}, {8, 18, 21, 0}, {2, 11, 22, 0}, {1, 2, 0, 0}, {16, 23, 24, 0}, {10, 3, 17, 0}, {1, 2, 1, 0}, {16, 26, 27, 0}, {1, 0, 32, 8}, {1, 0, 24, 8}, {4, 3, 30, 0}, {2, 31, 13, 0}, {2, 29, 32, 0}, {1, 2, 2, 0}, {16, 33, 34, 0}, {1, 0, 40, 8}, {2, 36, 32, 0}, {16, 37, 34, 0}, {1, 0, 48, 8}, {2, 39, 32, 0}, {16, 40, 34, 0}, {0, 4294967295, 4294967295, 0}, {16, 15, 42, 0}, {3, 14, 1, 0}, {16, 44, 42, 0}, {8, 43, 45, 0}, {16, 3, 42, 0}, {8, 47, 45, 0}},
+		Sites: []string{"scale.go:27: index out of range", "pieces.go:41: index out of range", "pieces.go:47: index out of range", "pieces.go:49: index out of range", "pieces.go:53: index out of range", "pieces.go:56: index out of range"},
 		Code: `
 typedef struct { u64 m0; f32 m1; f32 m2; } s0;
 typedef struct { u16 e[4]; } s1;
@@ -546,27 +973,27 @@ typedef struct { u8 nothing; } s5;
 typedef struct { GLOBAL f32 *p; u64 len, cap; } s6;
 typedef struct { GLOBAL s0 *p; u64 len, cap; } s7;
 typedef struct { GLOBAL s1 *p; u64 len, cap; } s8;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s9;
+typedef struct { u32 m0; u32 m1; u64 m2; u8 m3; u8 pad17[7]; } s9;
 typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; u64 m4; u8 m5; u8 m6; u8 pad42[6]; } s10;
 typedef struct { s9 m0; s10 m1; } s11;
 typedef struct { header launch; span spans[3]; s11 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
-	s5 z1 = {0}, vt_7, t27, t30, t119, t122, t146, t173, t179, t206;
-	s6 t2, vdata_9, vdata_61;
+	s5 z1 = {0}, vt_7, t27, t30, t53, t56, t120, t123, t143, t170, t176, t203;
+	s6 t2, vdata_9, vdata_62;
 	s7 t3, vscales_10;
 	s8 t4, vout_12;
-	s9 vs_8, t33, vs_35, t41, vs_43, t58, vs_60, t140, vs_142;
-	s10 vp_11, t149, vp_151, t182, vp_184;
-	s1 vlead_13, z14 = {0}, vrest_15, z16 = {0}, vwhole_17, z18 = {0}, vsizes_19, z20 = {0}, t132, t133;
-	u64 t23, vi_26, t29, t32, vx_36, vy_37, vline_38, vstep_39, t48, t49, t54, t55, vline_56, vl_57, vline_62, vl_63, t65, t66, t67, t68, t69, t78, t79, t82, vexponent_84, t121, t124, vat_125, t126, t129, t136, t148, vl_152, vplace_153, vgroup_156, t168, vplace_170, t175, t176, t181, vl_185, vplace_186, vgroup_189, t201, vplace_203, t208, t209;
-	u8 vresult_44, t70, t75, t80, t127, t130, t137, vresult_143, vchosen_154, t155, t165, t169, vchosen_171, t177, vchosen_187, t188, t198, t202, vchosen_204, t210;
-	f32 vresult_64, t72, vx_73, vx_89, t91, vrounded_92, t109;
-	GLOBAL s2 *p71;
-	GLOBAL s3 *p81;
-	f64 vresult_86, t88;
-	u16 t94, t97, t103, t104, t106, t111, t117, t118;
-	u32 t99, t101, t113, t115, vmixed_158, vmixed_191;
-	GLOBAL s4 *p128, *p131, *p138, *p178, *p211;
+	s9 vs_8, t33, vs_35, t59, vs_61;
+	s10 vp_11, t146, vp_148, t179, vp_181;
+	s1 vlead_13, z14 = {0}, vrest_15, z16 = {0}, vwhole_17, z18 = {0}, vsizes_19, z20 = {0}, t133, t134;
+	u64 t23, vi_26, t29, t32, vx_36, vy_37, vresult_38, vresult_39, t44, t45, t50, t51, vline_52, t55, t58, vcol_63, vrow_64, t72, t83, vexponent_85, t122, t125, vat_126, t127, t130, t137, t145, vl_149, vplace_150, vgroup_153, t165, vplace_167, t172, t173, t178, vl_182, vplace_183, vgroup_186, t198, vplace_200, t205, t206;
+	f32 vresult_65, t75, vx_76, vx_90, t92, vrounded_93, t110;
+	u32 t66, t67, t68, t69, t70, t71, t100, t102, t114, t116, vmixed_155, vmixed_188;
+	u8 t73, t78, t81, t128, t131, t138, vchosen_151, t152, t162, t166, vchosen_168, t174, vchosen_184, t185, t195, t199, vchosen_201, t207;
+	GLOBAL s2 *p74;
+	GLOBAL s3 *p82;
+	f64 vresult_87, t89;
+	u16 t95, t98, t104, t105, t107, t112, t118, t119;
+	GLOBAL s4 *p129, *p132, *p139, *p175, *p208;
 	BEGIN();
 	BIND(t2, f32, 0);
 	BIND(t3, s0, 1);
@@ -591,167 +1018,160 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 		vs_35 = t33;
 		vx_36 = ((t29 * U64(4)) + vi_26);
 		vy_37 = t32;
-		vline_38 = U64(0);
-		vstep_39 = U64(0);
-		t41 = vs_35;
-		vs_43 = t41;
-		vresult_44 = 0;
-		vresult_44 = (vs_43.m3 == U64(1));
-		if (!vresult_44) goto L45;
-		t48 = vy_37;
-		t49 = vx_36;
-		vline_38 = t48;
-		vstep_39 = t49;
+		vresult_38 = U64(0);
+		vresult_39 = U64(0);
+		if (!vs_35.m3) goto L41;
+		t44 = vy_37;
+		t45 = vx_36;
+		vresult_38 = t44;
+		vresult_39 = t45;
 		goto L34;
-		L45:;
-		t54 = vx_36;
-		t55 = vy_37;
-		vline_38 = t54;
-		vstep_39 = t55;
+		L41:;
+		t50 = vx_36;
+		t51 = vy_37;
+		vresult_38 = t50;
+		vresult_39 = t51;
 		L34:;
-		vline_56 = vline_38;
-		vl_57 = vstep_39;
-		t58 = vs_8;
-		vs_60 = t58;
-		vdata_61 = vdata_9;
-		vline_62 = vline_56;
-		vl_63 = vl_57;
-		vresult_64 = 0e+00f;
-		t65 = (vs_60.m0 - U64(1));
-		t66 = ((i64)vline_62 < (i64)t65 ? vline_62 : t65);
-		t67 = (vs_60.m1 - U64(1));
-		t68 = ((i64)vl_63 < (i64)t67 ? vl_63 : t67);
-		t69 = ((t66 * vs_60.m2) + (t68 * vs_60.m3));
-		t70 = PROVEN(0) || t69 < vdata_61.len;
-		CHECK(t70, 1);
-		p71 = (GLOBAL s2 *)(vdata_61.p + t69);
-		t72 = 0e+00f;
-		if (t70) t72 = p71->v;
-		vx_73 = t72;
-		t75 = ((i64)vline_62 >= (i64)vs_60.m0);
-		if (t75) goto L76;
-		t75 = ((i64)vl_63 >= (i64)vs_60.m1);
-		L76:;
-		if (!t75) goto L77;
-		vresult_64 = 0e+00f;
-		goto L59;
-		L77:;
-		vresult_64 = vx_73;
-		L59:;
-		t78 = (vs_8.m0 - U64(1));
-		t79 = ((i64)vline_56 < (i64)t78 ? vline_56 : t78);
-		t80 = PROVEN(1) || t79 < vscales_10.len;
-		CHECK(t80, 2);
-		p81 = (GLOBAL s3 *)(vscales_10.p + t79);
-		t82 = U64(0);
-		if (t80) t82 = p81->v.m0;
-		vexponent_84 = (0 - t82);
-		vresult_86 = ((f64)0e+00);
-		t88 = f64_from((U64(52) < 64 ? (vexponent_84 + U64(1023)) << ((u32)U64(52) & 63) : 0));
-		vresult_86 = t88;
-		vx_89 = (f32)((f64)vresult_64 * vresult_86);
-		t91 = F32(rint)(vx_89);
-		vrounded_92 = t91;
-		t94 = half_from(vrounded_92);
-		t97 = half_from((vx_89 - vrounded_92));
-		t99 = 1 ? (u32)vi_26 : 0;
-		t101 = 1 ? (u32)vi_26 : 0;
-		t103 = t94;
-		t104 = t97;
-		vlead_13.e[t99] = t103;
-		vrest_15.e[t101] = t104;
-		t106 = half_from(vx_89);
-		t109 = F32(fabs)(vx_89);
-		t111 = half_from(t109);
-		t113 = 1 ? (u32)vi_26 : 0;
-		t115 = 1 ? (u32)vi_26 : 0;
-		t117 = t106;
-		t118 = t111;
-		vwhole_17.e[t113] = t117;
-		vsizes_19.e[t115] = t118;
+		vline_52 = vresult_38;
+		t55 = gx;
+		t58 = gy;
+		t59 = vs_8;
+		vs_61 = t59;
+		vdata_62 = vdata_9;
+		vcol_63 = ((t55 * U64(4)) + vi_26);
+		vrow_64 = t58;
+		vresult_65 = 0e+00f;
+		t66 = (u32)(i64)vrow_64;
+		t67 = (vs_61.m0 - 1u);
+		t68 = ((i32)t66 < (i32)t67 ? t66 : t67);
+		t69 = (u32)(i64)vcol_63;
+		t70 = (vs_61.m1 - 1u);
+		t71 = ((i32)t69 < (i32)t70 ? t69 : t70);
+		t72 = (((u64)(i32)t68 * vs_61.m2) + (u64)(i32)t71);
+		t73 = PROVEN(0) || t72 < vdata_62.len;
+		CHECK(t73, 1);
+		p74 = (GLOBAL s2 *)(vdata_62.p + t72);
+		t75 = 0e+00f;
+		if (t73) t75 = p74->v;
+		vx_76 = t75;
+		t78 = ((i32)(u32)(i64)vrow_64 >= (i32)vs_61.m0);
+		if (t78) goto L79;
+		t78 = ((i32)(u32)(i64)vcol_63 >= (i32)vs_61.m1);
+		L79:;
+		if (!t78) goto L80;
+		vresult_65 = 0e+00f;
+		goto L60;
+		L80:;
+		vresult_65 = vx_76;
+		L60:;
+		t81 = PROVEN(1) || vline_52 < vscales_10.len;
+		CHECK(t81, 2);
+		p82 = (GLOBAL s3 *)(vscales_10.p + vline_52);
+		t83 = U64(0);
+		if (t81) t83 = p82->v.m0;
+		vexponent_85 = (0 - t83);
+		vresult_87 = ((f64)0e+00);
+		t89 = f64_from((U64(52) < 64 ? (vexponent_85 + U64(1023)) << ((u32)U64(52) & 63) : 0));
+		vresult_87 = t89;
+		vx_90 = (f32)((f64)vresult_65 * vresult_87);
+		t92 = F32(rint)(vx_90);
+		vrounded_93 = t92;
+		t95 = half_from(vrounded_93);
+		t98 = half_from((vx_90 - vrounded_93));
+		t100 = 1 ? (u32)vi_26 : 0;
+		t102 = 1 ? (u32)vi_26 : 0;
+		t104 = t95;
+		t105 = t98;
+		vlead_13.e[t100] = t104;
+		vrest_15.e[t102] = t105;
+		t107 = half_from(vx_90);
+		t110 = F32(fabs)(vx_90);
+		t112 = half_from(t110);
+		t114 = 1 ? (u32)vi_26 : 0;
+		t116 = 1 ? (u32)vi_26 : 0;
+		t118 = t107;
+		t119 = t112;
+		vwhole_17.e[t114] = t118;
+		vsizes_19.e[t116] = t119;
 		t23++;
 	}
 	L22:;
-	t121 = gy;
-	t124 = gx;
-	vat_125 = ((t121 * vp_11.m0) + t124);
-	t126 = (vp_11.m1 + vat_125);
-	t127 = PROVEN(2) || t126 < vout_12.len;
-	CHECK(t127, 3);
-	p128 = (GLOBAL s4 *)(vout_12.p + t126);
-	t129 = (vp_11.m2 + vat_125);
-	t130 = PROVEN(3) || t129 < vout_12.len;
-	CHECK(t130, 3);
-	p131 = (GLOBAL s4 *)(vout_12.p + t129);
-	t132 = vlead_13;
-	t133 = vrest_15;
-	if (OK) p128->v = t132;
-	if (OK) p131->v = t133;
-	if (!vp_11.m5) goto L135;
-	t136 = (vp_11.m3 + vat_125);
-	t137 = PROVEN(4) || t136 < vout_12.len;
-	CHECK(t137, 4);
-	p138 = (GLOBAL s4 *)(vout_12.p + t136);
-	if (OK) p138->v = vwhole_17;
-	L135:;
-	t140 = vs_8;
-	vs_142 = t140;
-	vresult_143 = 0;
-	vresult_143 = (vs_142.m3 == U64(1));
-	if (!vresult_143) goto L144;
-	t148 = gx;
-	t149 = vp_11;
-	vp_151 = t149;
-	vl_152 = (t148 * U64(4));
-	vplace_153 = U64(0);
-	vchosen_154 = 0;
-	t155 = vp_151.m6;
-	vgroup_156 = (u64)((i64)(PROVEN(5) ? (u32)vl_152 / (u32)U64(4) : (u64)((i64)vl_152 / (i64)U64(4))) >> (t155 < 64 ? (u32)t155 : 63));
-	vmixed_158 = ((u32)(i64)vgroup_156 * 2654435769u);
-	vmixed_158 = (U64(24) < 32 ? ((vmixed_158 ^ (U64(15) < 32 ? vmixed_158 >> ((u32)U64(15) & 31) : 0)) * 2654435769u) >> ((u32)U64(24) & 31) : 0);
-	t165 = vp_151.m6;
-	t168 = ((vgroup_156 * U64(4)) + (PROVEN(5) ? (u32)vl_152 % (u32)U64(4) : (u64)((i64)vl_152 % (i64)U64(4))));
-	t169 = ((((u32)(i64)(PROVEN(5) ? (u32)vl_152 / (u32)U64(4) : (u64)((i64)vl_152 / (i64)U64(4))) ^ vmixed_158) & ((t165 < 32 ? 1u << ((u32)t165 & 31) : 0) - 1u)) == 0u);
-	vplace_153 = t168;
-	vchosen_154 = t169;
-	vplace_170 = vplace_153;
-	vchosen_171 = vchosen_154;
-	if (!vchosen_171) goto L172;
-	t175 = gy;
-	t176 = ((vp_11.m4 + (t175 * vp_11.m0)) + (u64)((i64)vplace_170 / (i64)U64(4)));
-	t177 = t176 < vout_12.len;
-	CHECK(t177, 5);
-	p178 = (GLOBAL s4 *)(vout_12.p + t176);
-	if (OK) p178->v = vsizes_19;
-	L172:;
-	goto L139;
-	L144:;
-	t181 = gy;
-	t182 = vp_11;
-	vp_184 = t182;
-	vl_185 = t181;
-	vplace_186 = U64(0);
-	vchosen_187 = 0;
-	t188 = vp_184.m6;
-	vgroup_189 = (u64)((i64)(PROVEN(6) ? (u32)vl_185 / (u32)U64(4) : (u64)((i64)vl_185 / (i64)U64(4))) >> (t188 < 64 ? (u32)t188 : 63));
-	vmixed_191 = ((u32)(i64)vgroup_189 * 2654435769u);
-	vmixed_191 = (U64(24) < 32 ? ((vmixed_191 ^ (U64(15) < 32 ? vmixed_191 >> ((u32)U64(15) & 31) : 0)) * 2654435769u) >> ((u32)U64(24) & 31) : 0);
-	t198 = vp_184.m6;
-	t201 = ((vgroup_189 * U64(4)) + (PROVEN(6) ? (u32)vl_185 % (u32)U64(4) : (u64)((i64)vl_185 % (i64)U64(4))));
-	t202 = ((((u32)(i64)(PROVEN(6) ? (u32)vl_185 / (u32)U64(4) : (u64)((i64)vl_185 / (i64)U64(4))) ^ vmixed_191) & ((t198 < 32 ? 1u << ((u32)t198 & 31) : 0) - 1u)) == 0u);
-	vplace_186 = t201;
-	vchosen_187 = t202;
-	vplace_203 = vplace_186;
-	vchosen_204 = vchosen_187;
-	if (!vchosen_204) goto L205;
-	t208 = gx;
-	t209 = ((vp_11.m4 + (vplace_203 * vp_11.m0)) + t208);
-	t210 = t209 < vout_12.len;
-	CHECK(t210, 6);
-	p211 = (GLOBAL s4 *)(vout_12.p + t209);
-	if (OK) p211->v = vsizes_19;
-	L205:;
-	L139:;
+	t122 = gy;
+	t125 = gx;
+	vat_126 = ((t122 * vp_11.m0) + t125);
+	t127 = (vp_11.m1 + vat_126);
+	t128 = PROVEN(2) || t127 < vout_12.len;
+	CHECK(t128, 3);
+	p129 = (GLOBAL s4 *)(vout_12.p + t127);
+	t130 = (vp_11.m2 + vat_126);
+	t131 = PROVEN(3) || t130 < vout_12.len;
+	CHECK(t131, 3);
+	p132 = (GLOBAL s4 *)(vout_12.p + t130);
+	t133 = vlead_13;
+	t134 = vrest_15;
+	if (OK) p129->v = t133;
+	if (OK) p132->v = t134;
+	if (!vp_11.m5) goto L136;
+	t137 = (vp_11.m3 + vat_126);
+	t138 = PROVEN(4) || t137 < vout_12.len;
+	CHECK(t138, 4);
+	p139 = (GLOBAL s4 *)(vout_12.p + t137);
+	if (OK) p139->v = vwhole_17;
+	L136:;
+	if (!vs_8.m3) goto L141;
+	t145 = gx;
+	t146 = vp_11;
+	vp_148 = t146;
+	vl_149 = (t145 * U64(4));
+	vplace_150 = U64(0);
+	vchosen_151 = 0;
+	t152 = vp_148.m6;
+	vgroup_153 = (u64)((i64)(PROVEN(5) ? (u32)vl_149 / (u32)U64(4) : (u64)((i64)vl_149 / (i64)U64(4))) >> (t152 < 64 ? (u32)t152 : 63));
+	vmixed_155 = ((u32)(i64)vgroup_153 * 2654435769u);
+	vmixed_155 = (U64(24) < 32 ? ((vmixed_155 ^ (U64(15) < 32 ? vmixed_155 >> ((u32)U64(15) & 31) : 0)) * 2654435769u) >> ((u32)U64(24) & 31) : 0);
+	t162 = vp_148.m6;
+	t165 = ((vgroup_153 * U64(4)) + (PROVEN(5) ? (u32)vl_149 % (u32)U64(4) : (u64)((i64)vl_149 % (i64)U64(4))));
+	t166 = ((((u32)(i64)(PROVEN(5) ? (u32)vl_149 / (u32)U64(4) : (u64)((i64)vl_149 / (i64)U64(4))) ^ vmixed_155) & ((t162 < 32 ? 1u << ((u32)t162 & 31) : 0) - 1u)) == 0u);
+	vplace_150 = t165;
+	vchosen_151 = t166;
+	vplace_167 = vplace_150;
+	vchosen_168 = vchosen_151;
+	if (!vchosen_168) goto L169;
+	t172 = gy;
+	t173 = ((vp_11.m4 + (t172 * vp_11.m0)) + (u64)((i64)vplace_167 / (i64)U64(4)));
+	t174 = t173 < vout_12.len;
+	CHECK(t174, 5);
+	p175 = (GLOBAL s4 *)(vout_12.p + t173);
+	if (OK) p175->v = vsizes_19;
+	L169:;
+	goto L140;
+	L141:;
+	t178 = gy;
+	t179 = vp_11;
+	vp_181 = t179;
+	vl_182 = t178;
+	vplace_183 = U64(0);
+	vchosen_184 = 0;
+	t185 = vp_181.m6;
+	vgroup_186 = (u64)((i64)(PROVEN(6) ? (u32)vl_182 / (u32)U64(4) : (u64)((i64)vl_182 / (i64)U64(4))) >> (t185 < 64 ? (u32)t185 : 63));
+	vmixed_188 = ((u32)(i64)vgroup_186 * 2654435769u);
+	vmixed_188 = (U64(24) < 32 ? ((vmixed_188 ^ (U64(15) < 32 ? vmixed_188 >> ((u32)U64(15) & 31) : 0)) * 2654435769u) >> ((u32)U64(24) & 31) : 0);
+	t195 = vp_181.m6;
+	t198 = ((vgroup_186 * U64(4)) + (PROVEN(6) ? (u32)vl_182 % (u32)U64(4) : (u64)((i64)vl_182 % (i64)U64(4))));
+	t199 = ((((u32)(i64)(PROVEN(6) ? (u32)vl_182 / (u32)U64(4) : (u64)((i64)vl_182 / (i64)U64(4))) ^ vmixed_188) & ((t195 < 32 ? 1u << ((u32)t195 & 31) : 0) - 1u)) == 0u);
+	vplace_183 = t198;
+	vchosen_184 = t199;
+	vplace_200 = vplace_183;
+	vchosen_201 = vchosen_184;
+	if (!vchosen_201) goto L202;
+	t205 = gx;
+	t206 = ((vp_11.m4 + (vplace_200 * vp_11.m0)) + t205);
+	t207 = t206 < vout_12.len;
+	CHECK(t207, 6);
+	p208 = (GLOBAL s4 *)(vout_12.p + t206);
+	if (OK) p208->v = vsizes_19;
+	L202:;
+	L140:;
 	L5:;
 	END();
 }
@@ -759,1005 +1179,265 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2) {
 	}}
 }}
 
-var accelKernelLaunchRedo = launch.Kernel{Name: "launchRedo", Group: [3]int{16, 16, 1}, Instances: func() []*launch.Instance {
-	_ = redo
-	return []*launch.Instance{{
-		For: launch.For[func()](), Host: launch.Together(accelRunLaunchRedo),
-		Layout:       "{rows int, cols int, stride int, tilesAcross int, sample float32}, {lines int, k int, lineStep int, kStep int}, {lines int, k int, lineStep int, kStep int}, []float32, []float32, []bool, []float32",
-		ElementSizes: []int{4, 4, 1, 4}, Alignments: []int{1, 1, 1, 1}, SeesGroups: true, Exact: false,
-		SharedBytes: 8496, SharedPerThread: 0, PrivateBytes: 712, Tile: 0,
-		Provable: true, Checks: 0x3fe4d3449, Proofs: []int{14, 29, 33, 55, 59, 60, 82, 86, 90, 91, 95, 102, 105, 107, 111, 112, 116, 121, 123, 125, 129, 130, 148, 152, 153, 167, 169, 172, 174, 176, 195, 206, 216, 225}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 0, 1, 2}, {1, 4, 1, 0}, {5, 3, 4, 0}, {1, 0, 24, 8}, {4, 5, 6, 0}, {1, 3, 0, 0}, {15, 0, 1, 8}, {1, 4, 0, 0}, {5, 9, 10, 0}, {2, 7, 11, 0}, {1, 2, 2, 0}, {16, 12, 13, 0}, {0, 4, 4, 0}, {15, 0, 1, 15}, {0, 256, 256, 0}, {4, 16, 17, 0}, {1, 4, 2, 0}, {4, 4, 19, 0}, {4, 10, 20, 0}, {15, 0, 1, 21}, {2, 18, 22, 0}, {0, 4294967295, 4294967295, 0}, {16, 23, 24, 0}, {0, 8, 8, 0}, {3, 26, 1, 0}, {16, 27, 24, 0}, {8, 25, 28, 0}, {0, 128, 128, 0}, {3, 30, 1, 0}, {16, 31, 24, 0}, {8, 25, 32, 0}, {4, 5, 30, 0}, {5, 23, 26, 0}, {6, 23, 30, 0}, {10, 35, 36, 0}, {2, 34, 37, 0}, {1, 0, 40, 8}, {3, 39, 1, 0}, {8, 38, 40, 0}, {1, 0, 56, 8}, {4, 41, 42, 0}, {6, 23, 26, 0}, {5, 23, 30, 0}, {10, 44, 45, 0}, {2, 0, 46, 0}, {1, 0, 48, 8}, {3, 48, 1, 0}, {8, 47, 49, 0}, {1, 0, 64, 8}, {4, 50, 51, 0}, {2, 43, 52, 0}, {1, 2, 0, 0}, {16, 53, 54, 0}, {4, 16, 17, 0}, {2, 56, 22, 0}, {16, 57, 24, 0}, {8, 58, 28, 0}, {8, 58, 32, 0}, {4, 11, 30, 0}, {5, 57, 26, 0}, {6, 57, 30, 0}, {10, 62, 63, 0}, {2, 61, 64, 0}, {1, 0, 72, 8}, {3, 66, 1, 0}, {8, 65, 67, 0}, {1, 0, 88, 8}, {4, 68, 69, 0}, {6, 57, 26, 0}, {5, 57, 30, 0}, {10, 71, 72, 0}, {2, 0, 73, 0}, {1, 0, 80, 8}, {3, 75, 1, 0}, {8, 74, 76, 0}, {1, 0, 96, 8}, {4, 77, 78, 0}, {2, 70, 79, 0}, {1, 2, 1, 0}, {16, 80, 81, 0}, {2, 48, 26, 0}, {3, 83, 1, 0}, {16, 84, 24, 0}, {8, 85, 28, 0}, {4, 16, 17, 0}, {2, 87, 22, 0}, {16, 88, 24, 0}, {8, 89, 28, 0}, {8, 89, 32, 0}, {6, 88, 26, 0}, {5, 88, 30, 0}, {10, 92, 93, 0}, {16, 94, 26, 0}, {5, 88, 26, 0}, {6, 88, 30, 0}, {10, 96, 97, 0}, {16, 98, 24, 0}, {3, 15, 1, 0}, {16, 100, 24, 0}, {8, 99, 101, 0}, {5, 98, 15, 0}, {0, 33, 33, 0}, {16, 103, 104, 0}, {6, 98, 15, 0}, {16, 106, 15, 0}, {4, 16, 17, 0}, {2, 108, 22, 0}, {16, 109, 24, 0}, {8, 110, 28, 0}, {8, 110, 32, 0}, {6, 109, 26, 0}, {5, 109, 30, 0}, {10, 113, 114, 0}, {16, 115, 26, 0}, {5, 109, 26, 0}, {6, 109, 30, 0}, {10, 117, 118, 0}, {16, 119, 24, 0}, {8, 120, 101, 0}, {5, 119, 15, 0}, {16, 122, 104, 0}, {6, 119, 15, 0}, {16, 124, 15, 0}, {4, 16, 17, 0}, {2, 126, 22, 0}, {16, 127, 24, 0}, {8, 128, 28, 0}, {8, 128, 32, 0}, {5, 127, 26, 0}, {6, 127, 30, 0}, {10, 131, 132, 0}, {2, 34, 133, 0}, {8, 134, 40, 0}, {4, 135, 42, 0}, {5, 84, 26, 0}, {15, 0, 1, 137}, {2, 138, 1, 0}, {4, 139, 26, 0}, {6, 127, 26, 0}, {5, 127, 30, 0}, {10, 141, 142, 0}, {2, 140, 143, 0}, {8, 144, 49, 0}, {4, 145, 51, 0}, {2, 136, 146, 0}, {16, 147, 54, 0}, {4, 16, 17, 0}, {2, 149, 22, 0}, {16, 150, 24, 0}, {8, 151, 28, 0}, {8, 151, 32, 0}, {5, 150, 26, 0}, {6, 150, 30, 0}, {10, 154, 155, 0}, {2, 61, 156, 0}, {8, 157, 67, 0}, {4, 158, 69, 0}, {6, 150, 26, 0}, {5, 150, 30, 0}, {10, 160, 161, 0}, {2, 140, 162, 0}, {8, 163, 76, 0}, {4, 164, 78, 0}, {2, 159, 165, 0}, {16, 166, 81, 0}, {15, 0, 1, 4}, {16, 168, 104, 0}, {0, 16, 16, 0}, {2, 170, 168, 0}, {16, 171, 104, 0}, {15, 0, 1, 10}, {16, 173, 104, 0}, {2, 170, 173, 0}, {16, 175, 104, 0}, {4, 168, 15, 0}, {2, 34, 177, 0}, {2, 178, 16, 0}, {1, 0, 0, 8}, {3, 180, 1, 0}, {11, 179, 181, 0}, {8, 182, 181, 0}, {1, 0, 16, 8}, {4, 183, 184, 0}, {4, 173, 15, 0}, {2, 61, 186, 0}, {2, 187, 16, 0}, {1, 0, 8, 8}, {3, 189, 1, 0}, {11, 188, 190, 0}, {8, 191, 190, 0}, {2, 185, 192, 0}, {1, 2, 3, 0}, {16, 193, 194, 0}, {2, 178, 16, 0}, {11, 196, 181, 0}, {8, 197, 181, 0}, {4, 198, 184, 0}, {0, 64, 64, 0}, {2, 187, 200, 0}, {2, 201, 16, 0}, {11, 202, 190, 0}, {8, 203, 190, 0}, {2, 199, 204, 0}, {16, 205, 194, 0}, {2, 178, 200, 0}, {2, 207, 16, 0}, {11, 208, 181, 0}, {8, 209, 181, 0}, {4, 210, 184, 0}, {2, 187, 16, 0}, {11, 212, 190, 0}, {8, 213, 190, 0}, {2, 211, 214, 0}, {16, 215, 194, 0}, {2, 207, 16, 0}, {11, 217, 181, 0}, {8, 218, 181, 0}, {4, 219, 184, 0}, {2, 201, 16, 0}, {11, 221, 190, 0}, {8, 222, 190, 0}, {2, 220, 223, 0}, {16, 224, 194, 0}},
-		Sites: []string{"redo.go:64: index out of range", "scale.go:25: index out of range", "redo.go:33: index out of range", "redo.go:79: index out of range", "redo.go:52: index out of range"},
-		Code: `
-typedef struct { f32 e[4]; } s0;
-typedef struct { s0 e[33]; } s1;
-typedef struct { s1 e[8]; } s2;
-typedef union { u8 v; } s3;
-typedef union { f32 v; } s4;
-typedef union { s2 v; } s5;
-typedef struct { s0 e[4]; } s6;
-typedef union { s6 v; } s7;
-typedef struct { u8 nothing; } s8;
-typedef struct { GLOBAL f32 *p; u64 len, cap; } s9;
-typedef struct { GLOBAL u8 *p; u64 len, cap; } s10;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; f32 m4; u8 pad36[4]; } s11;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s12;
-typedef struct { SHARED s2 *p; u64 len, cap; } s13;
-typedef struct { u64 m0; u64 m1; u64 m2; } s14;
-typedef struct { s6 *p; u64 len, cap; } s15;
-typedef struct { s11 m0; s12 m1; s12 m2; } s16;
-typedef struct { header launch; span spans[4]; s16 values; } arguments;
-KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3) {
-	SHARED_VARIABLE(s2, shared0, 1056);
-	SHARED_VARIABLE(s2, shared1, 1056);
-	BALLOTS();
-	ALARM();
-	s8 z1 = {0}, vt_8, t25, t29, t38, t42, t48, t52, t68, t134, t212, t267, t322, t324, t390, t642;
-	s9 t2, t3, t5, va_12, vb_13, vsums_15, vdata_74, vdata_115, vdata_140, vdata_181, vdata_330, vdata_371, vdata_396, vdata_437, vsums_651, vsums_690, vsums_729, vsums_768;
-	s10 t4, vrejected_14;
-	s11 vr_9, vr_648, vr_687, vr_726, vr_765;
-	s12 vinA_10, vinB_11, t71, vs_73, t86, vs_88, t95, vs_97, t112, vs_114, t137, vs_139, t152, vs_154, t161, vs_163, t178, vs_180, t215, vs_217, t227, vs_229, t236, vs_238, t270, vs_272, t282, vs_284, t291, vs_293, t327, vs_329, t342, vs_344, t351, vs_353, t368, vs_370, t393, vs_395, t408, vs_410, t417, vs_419, t434, vs_436;
-	s13 t17, t18, t20, t21, vstageA_22, vstageB_23, vto_218, vto_273;
-	s14 t27, t28, t31, t32, t40, t41, t44, t45, t50, t51, t54, t55;
-	u64 t33, vx_46, vy_47, vtop_56, vleft_57, vrow_66, vcol_67, t70, vrank_75, vfirstLine_76, vfirstStep_77, t82, vi_85, vrank_89, vi_90, vline_91, vl_92, vn_93, t102, t103, t108, t109, vline_110, vl_111, vline_116, vl_117, t119, t120, t121, t122, t123, t136, vrank_141, vfirstLine_142, vfirstStep_143, t148, vi_151, vrank_155, vi_156, vline_157, vl_158, vn_159, t168, t169, t174, t175, vline_176, vl_177, vline_182, vl_183, t185, t186, t187, t188, t189, t204, t205, t206, t208, vn_211, t214, vrank_219, t223, vi_226, vrank_230, vi_231, vline_232, vl_233, vn_234, t243, t244, t249, t250, vline_251, vl_252, t259, t263, t269, vrank_274, t278, vi_281, vrank_285, vi_286, vline_287, vl_288, vn_289, t298, t299, t304, t305, vline_306, vl_307, t314, t318, t326, vrank_331, vfirstLine_332, vfirstStep_333, t338, vi_341, vrank_345, vi_346, vline_347, vl_348, vn_349, t358, t359, t364, t365, vline_366, vl_367, vline_372, vl_373, t375, t376, t377, t378, t379, t392, vrank_397, vfirstLine_398, vfirstStep_399, t404, vi_407, vrank_411, vi_412, vline_413, vl_414, vn_415, t424, t425, t430, t431, vline_432, vl_433, vline_438, vl_439, t441, t442, t443, t444, t445, t464, vl_467, t478, t493, t510, vi_513, t516, vj_519, t545, vi_548, t551, vj_554, t580, vi_583, t586, vj_589, t615, vi_618, t621, vj_624, vtop_649, vleft_650, t654, vi_657, t660, vj_663, t668, t669, t670, t671, t672, t673, t680, vtop_688, vleft_689, t693, vi_696, t699, vj_702, t707, t708, t709, t710, t711, t712, t719, vtop_727, vleft_728, t732, vi_735, t738, vj_741, t746, t747, t748, t749, t750, t751, t758, vtop_766, vleft_767, t771, vi_774, t777, vj_780, t785, t786, t787, t788, t789, t790, t797;
-	u8 t34, t36, vresult_98, t124, t129, vresult_164, t190, t195, vresult_239, t256, t260, t264, vresult_294, t311, t315, t319, vresult_354, t380, t385, vresult_420, t446, t451, t459, t471, t479, t486, t494, t665, t681, t704, t720, t743, t759, t782, t798;
-	GLOBAL s3 *p35;
-	s6 vupperLeft_58, z59 = {0}, vupperRight_60, z61 = {0}, vlowerLeft_62, z63 = {0}, vlowerRight_64, z65 = {0};
-	s0 z78 = {0}, vvalues_79, z144 = {0}, vvalues_145, vnextA_200, vnextB_201, vvalues_220, vvalues_275, z334 = {0}, vvalues_335, z400 = {0}, vvalues_401, t456, t457, t474, t482, t489, t497, vupper_498, vlower_499, vnear_500, vfar_501, va_506, vb_507, va_541, vb_542, va_576, vb_577, va_611, vb_612;
-	f32 vresult_118, t126, vx_127, vresult_184, t192, vx_193, vresult_374, t382, vx_383, vresult_440, t448, vx_449, t529, t531, t564, t566, t599, t601, t634, t636, t679, t718, t757, t796;
-	GLOBAL s4 *p125, *p191, *p381, *p447, *p682, *p721, *p760, *p799;
-	u32 t132, t198, t253, t257, t261, t265, t308, t312, t316, t320, t388, t454, t469, t472, t476, t480, t484, t487, t491, t495, t520, t522, t525, t527, t533, t535, t555, t557, t560, t562, t568, t570, t590, t592, t595, t597, t603, t605, t625, t627, t630, t632, t638, t640, t675, t677, t714, t716, t753, t755, t792, t794;
-	SHARED s5 *p255, *p310, *p468, *p475, *p483, *p490;
-	s15 t502, t503, vp_505, t537, t538, vp_540, t572, t573, vp_575, t607, t608, vp_610, t644, t645, vp_647, t683, t684, vp_686, t722, t723, vp_725, t761, t762, vp_764;
-	s7 *p524, *p532, *p559, *p567, *p594, *p602, *p629, *p637, *p674, *p713, *p752, *p791;
-	BEGIN();
-	BEGIN_GROUP();
-	ZERO(shared0, 1056); ZERO(shared1, 1056); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
-	if (!at) {
-		BIND(t2, f32, 0);
-		BIND(t3, f32, 1);
-		BIND(t4, u8, 2);
-		BIND(t5, f32, 3);
-		if (!IN_GRID) { at = 6; goto S1; }
-		vr_9 = args.values.m0;
-		vinA_10 = args.values.m1;
-		vinB_11 = args.values.m2;
-		va_12 = t2;
-		vb_13 = t3;
-		vrejected_14 = t4;
-		vsums_15 = t5;
-		t17.p = &shared0.value; t17.len = t17.cap = 1;
-		t18 = t17;
-		t20.p = &shared1.value; t20.len = t20.cap = 1;
-		t21 = t20;
-		vstageA_22 = t18;
-		vstageB_23 = t21;
-		t27.m0 = GROUP_X;
-		t27.m1 = GROUP_Y;
-		t27.m2 = GROUP_Z;
-		t28 = t27;
-		t31.m0 = GROUP_X;
-		t31.m1 = GROUP_Y;
-		t31.m2 = GROUP_Z;
-		t32 = t31;
-		t33 = ((t28.m1 * vr_9.m3) + t32.m0);
-		t34 = PROVEN(0) || t33 < vrejected_14.len;
-		CHECK(t34, 1);
-		p35 = (GLOBAL s3 *)(vrejected_14.p + t33);
-		t36 = 0;
-		if (t34) t36 = p35->v;
-		if (!(!t36)) goto L37;
-		{ at = 7; goto S1; }
-		L37:;
-		t40.m0 = LOCAL_X;
-		t40.m1 = LOCAL_Y;
-		t40.m2 = LOCAL_Z;
-		t41 = t40;
-		t44.m0 = LOCAL_X;
-		t44.m1 = LOCAL_Y;
-		t44.m2 = LOCAL_Z;
-		t45 = t44;
-		vx_46 = t41.m0;
-		vy_47 = t45.m1;
-		t50.m0 = GROUP_X;
-		t50.m1 = GROUP_Y;
-		t50.m2 = GROUP_Z;
-		t51 = t50;
-		t54.m0 = GROUP_X;
-		t54.m1 = GROUP_Y;
-		t54.m2 = GROUP_Z;
-		t55 = t54;
-		vtop_56 = (t51.m1 * U64(128));
-		vleft_57 = (t55.m0 * U64(128));
-		vupperLeft_58 = z59;
-		vupperRight_60 = z61;
-		vlowerLeft_62 = z63;
-		vlowerRight_64 = z65;
-		vrow_66 = (vtop_56 + (vy_47 * U64(4)));
-		vcol_67 = (vleft_57 + (vx_46 * U64(4)));
-		t70 = (u64)RANK;
-		t71 = vinA_10;
-		vs_73 = t71;
-		vdata_74 = va_12;
-		vrank_75 = t70;
-		vfirstLine_76 = vtop_56;
-		vfirstStep_77 = U64(0);
-		vvalues_79 = z78;
-		t82 = U64(0);
-		for (;;) {
-			if (t82 >= U64(4)) goto L81;
-			vi_85 = t82;
-			t86 = vs_73;
-			vs_88 = t86;
-			vrank_89 = vrank_75;
-			vi_90 = vi_85;
-			vline_91 = U64(0);
-			vl_92 = U64(0);
-			vn_93 = ((vi_90 * U64(256)) + vrank_89);
-			t95 = vs_88;
-			vs_97 = t95;
-			vresult_98 = 0;
-			vresult_98 = (vs_97.m3 == U64(1));
-			if (!vresult_98) goto L99;
-			t102 = (PROVEN(1) ? (u32)vn_93 / (u32)U64(8) : (u64)((i64)vn_93 / (i64)U64(8)));
-			t103 = (PROVEN(1) ? (u32)vn_93 % (u32)U64(8) : (u64)((i64)vn_93 % (i64)U64(8)));
-			vline_91 = t102;
-			vl_92 = t103;
-			goto L87;
-			L99:;
-			t108 = (PROVEN(2) ? (u32)vn_93 % (u32)U64(128) : (u64)((i64)vn_93 % (i64)U64(128)));
-			t109 = (PROVEN(2) ? (u32)vn_93 / (u32)U64(128) : (u64)((i64)vn_93 / (i64)U64(128)));
-			vline_91 = t108;
-			vl_92 = t109;
-			L87:;
-			vline_110 = vline_91;
-			vl_111 = vl_92;
-			t112 = vs_73;
-			vs_114 = t112;
-			vdata_115 = vdata_74;
-			vline_116 = (vfirstLine_76 + vline_110);
-			vl_117 = (vfirstStep_77 + vl_111);
-			vresult_118 = 0e+00f;
-			t119 = (vs_114.m0 - U64(1));
-			t120 = ((i64)vline_116 < (i64)t119 ? vline_116 : t119);
-			t121 = (vs_114.m1 - U64(1));
-			t122 = ((i64)vl_117 < (i64)t121 ? vl_117 : t121);
-			t123 = ((t120 * vs_114.m2) + (t122 * vs_114.m3));
-			t124 = PROVEN(3) || t123 < vdata_115.len;
-			CHECK(t124, 2);
-			p125 = (GLOBAL s4 *)(vdata_115.p + t123);
-			t126 = 0e+00f;
-			if (t124) t126 = p125->v;
-			vx_127 = t126;
-			t129 = ((i64)vline_116 >= (i64)vs_114.m0);
-			if (t129) goto L130;
-			t129 = ((i64)vl_117 >= (i64)vs_114.m1);
-			L130:;
-			if (!t129) goto L131;
-			vresult_118 = 0e+00f;
-			goto L113;
-			L131:;
-			vresult_118 = vx_127;
-			L113:;
-			t132 = 1 ? (u32)vi_85 : 0;
-			vvalues_79.e[t132] = vresult_118;
-			t82++;
-		}
-		L81:;
-		t136 = (u64)RANK;
-		t137 = vinB_11;
-		vs_139 = t137;
-		vdata_140 = vb_13;
-		vrank_141 = t136;
-		vfirstLine_142 = vleft_57;
-		vfirstStep_143 = U64(0);
-		vvalues_145 = z144;
-		t148 = U64(0);
-		for (;;) {
-			if (t148 >= U64(4)) goto L147;
-			vi_151 = t148;
-			t152 = vs_139;
-			vs_154 = t152;
-			vrank_155 = vrank_141;
-			vi_156 = vi_151;
-			vline_157 = U64(0);
-			vl_158 = U64(0);
-			vn_159 = ((vi_156 * U64(256)) + vrank_155);
-			t161 = vs_154;
-			vs_163 = t161;
-			vresult_164 = 0;
-			vresult_164 = (vs_163.m3 == U64(1));
-			if (!vresult_164) goto L165;
-			t168 = (PROVEN(4) ? (u32)vn_159 / (u32)U64(8) : (u64)((i64)vn_159 / (i64)U64(8)));
-			t169 = (PROVEN(4) ? (u32)vn_159 % (u32)U64(8) : (u64)((i64)vn_159 % (i64)U64(8)));
-			vline_157 = t168;
-			vl_158 = t169;
-			goto L153;
-			L165:;
-			t174 = (PROVEN(5) ? (u32)vn_159 % (u32)U64(128) : (u64)((i64)vn_159 % (i64)U64(128)));
-			t175 = (PROVEN(5) ? (u32)vn_159 / (u32)U64(128) : (u64)((i64)vn_159 / (i64)U64(128)));
-			vline_157 = t174;
-			vl_158 = t175;
-			L153:;
-			vline_176 = vline_157;
-			vl_177 = vl_158;
-			t178 = vs_139;
-			vs_180 = t178;
-			vdata_181 = vdata_140;
-			vline_182 = (vfirstLine_142 + vline_176);
-			vl_183 = (vfirstStep_143 + vl_177);
-			vresult_184 = 0e+00f;
-			t185 = (vs_180.m0 - U64(1));
-			t186 = ((i64)vline_182 < (i64)t185 ? vline_182 : t185);
-			t187 = (vs_180.m1 - U64(1));
-			t188 = ((i64)vl_183 < (i64)t187 ? vl_183 : t187);
-			t189 = ((t186 * vs_180.m2) + (t188 * vs_180.m3));
-			t190 = PROVEN(6) || t189 < vdata_181.len;
-			CHECK(t190, 2);
-			p191 = (GLOBAL s4 *)(vdata_181.p + t189);
-			t192 = 0e+00f;
-			if (t190) t192 = p191->v;
-			vx_193 = t192;
-			t195 = ((i64)vline_182 >= (i64)vs_180.m0);
-			if (t195) goto L196;
-			t195 = ((i64)vl_183 >= (i64)vs_180.m1);
-			L196:;
-			if (!t195) goto L197;
-			vresult_184 = 0e+00f;
-			goto L179;
-			L197:;
-			vresult_184 = vx_193;
-			L179:;
-			t198 = 1 ? (u32)vi_151 : 0;
-			vvalues_145.e[t198] = vresult_184;
-			t148++;
-		}
-		L147:;
-		vnextA_200 = vvalues_79;
-		vnextB_201 = vvalues_145;
-		t204 = ((vinA_10.m1 + U64(8)) - U64(1));
-		t205 = (PROVEN(7) ? (u32)t204 / (u32)U64(8) : (u64)((i64)t204 / (i64)U64(8)));
-		t206 = (i64)U64(0) < (i64)t205 ? (u64)(i64)t205 - (u64)(i64)U64(0) : 0;
-		t208 = U64(0);
-		if (!OK) { at = 203; goto S1; }
-	S1:; }
-	for (;;) {
-		if (!at) {
-			if (t208 >= t206) { at = 203; goto S2; }
-		S2:; }
-		VOTE();
-		if (!at) {
-			vn_211 = t208;
-			t214 = (u64)RANK;
-			t215 = vinA_10;
-			vs_217 = t215;
-			vto_218 = vstageA_22;
-			vrank_219 = t214;
-			vvalues_220 = vnextA_200;
-			t223 = U64(0);
-			for (;;) {
-				if (t223 >= U64(4)) goto L222;
-				vi_226 = t223;
-				t227 = vs_217;
-				vs_229 = t227;
-				vrank_230 = vrank_219;
-				vi_231 = vi_226;
-				vline_232 = U64(0);
-				vl_233 = U64(0);
-				vn_234 = ((vi_231 * U64(256)) + vrank_230);
-				t236 = vs_229;
-				vs_238 = t236;
-				vresult_239 = 0;
-				vresult_239 = (vs_238.m3 == U64(1));
-				if (!vresult_239) goto L240;
-				t243 = (PROVEN(8) ? (u32)vn_234 / (u32)U64(8) : (u64)((i64)vn_234 / (i64)U64(8)));
-				t244 = (PROVEN(8) ? (u32)vn_234 % (u32)U64(8) : (u64)((i64)vn_234 % (i64)U64(8)));
-				vline_232 = t243;
-				vl_233 = t244;
-				goto L228;
-				L240:;
-				t249 = (PROVEN(9) ? (u32)vn_234 % (u32)U64(128) : (u64)((i64)vn_234 % (i64)U64(128)));
-				t250 = (PROVEN(9) ? (u32)vn_234 / (u32)U64(128) : (u64)((i64)vn_234 / (i64)U64(128)));
-				vline_232 = t249;
-				vl_233 = t250;
-				L228:;
-				vline_251 = vline_232;
-				vl_252 = vl_233;
-				t253 = 1 ? (u32)vi_226 : 0;
-				p255 = (SHARED s5 *)(vto_218.p);
-				t256 = PROVEN(10) || vl_252 < U64(8);
-				CHECK(t256, 3);
-				t257 = t256 ? (u32)vl_252 : 0;
-				t259 = (PROVEN(11) ? (u32)vline_251 / (u32)U64(4) : (u64)((i64)vline_251 / (i64)U64(4)));
-				t260 = PROVEN(12) || t259 < U64(33);
-				CHECK(t260, 3);
-				t261 = t260 ? (u32)t259 : 0;
-				t263 = (PROVEN(11) ? (u32)vline_251 % (u32)U64(4) : (u64)((i64)vline_251 % (i64)U64(4)));
-				t264 = PROVEN(13) || t263 < U64(4);
-				CHECK(t264, 3);
-				t265 = t264 ? (u32)t263 : 0;
-				if (OK) p255->v.e[t257].e[t261].e[t265] = vvalues_220.e[t253];
-				t223++;
-			}
-			L222:;
-			t269 = (u64)RANK;
-			t270 = vinB_11;
-			vs_272 = t270;
-			vto_273 = vstageB_23;
-			vrank_274 = t269;
-			vvalues_275 = vnextB_201;
-			t278 = U64(0);
-			for (;;) {
-				if (t278 >= U64(4)) goto L277;
-				vi_281 = t278;
-				t282 = vs_272;
-				vs_284 = t282;
-				vrank_285 = vrank_274;
-				vi_286 = vi_281;
-				vline_287 = U64(0);
-				vl_288 = U64(0);
-				vn_289 = ((vi_286 * U64(256)) + vrank_285);
-				t291 = vs_284;
-				vs_293 = t291;
-				vresult_294 = 0;
-				vresult_294 = (vs_293.m3 == U64(1));
-				if (!vresult_294) goto L295;
-				t298 = (PROVEN(14) ? (u32)vn_289 / (u32)U64(8) : (u64)((i64)vn_289 / (i64)U64(8)));
-				t299 = (PROVEN(14) ? (u32)vn_289 % (u32)U64(8) : (u64)((i64)vn_289 % (i64)U64(8)));
-				vline_287 = t298;
-				vl_288 = t299;
-				goto L283;
-				L295:;
-				t304 = (PROVEN(15) ? (u32)vn_289 % (u32)U64(128) : (u64)((i64)vn_289 % (i64)U64(128)));
-				t305 = (PROVEN(15) ? (u32)vn_289 / (u32)U64(128) : (u64)((i64)vn_289 / (i64)U64(128)));
-				vline_287 = t304;
-				vl_288 = t305;
-				L283:;
-				vline_306 = vline_287;
-				vl_307 = vl_288;
-				t308 = 1 ? (u32)vi_281 : 0;
-				p310 = (SHARED s5 *)(vto_273.p);
-				t311 = PROVEN(16) || vl_307 < U64(8);
-				CHECK(t311, 3);
-				t312 = t311 ? (u32)vl_307 : 0;
-				t314 = (PROVEN(17) ? (u32)vline_306 / (u32)U64(4) : (u64)((i64)vline_306 / (i64)U64(4)));
-				t315 = PROVEN(18) || t314 < U64(33);
-				CHECK(t315, 3);
-				t316 = t315 ? (u32)t314 : 0;
-				t318 = (PROVEN(17) ? (u32)vline_306 % (u32)U64(4) : (u64)((i64)vline_306 % (i64)U64(4)));
-				t319 = PROVEN(19) || t318 < U64(4);
-				CHECK(t319, 3);
-				t320 = t319 ? (u32)t318 : 0;
-				if (OK) p310->v.e[t312].e[t316].e[t320] = vvalues_275.e[t308];
-				t278++;
-			}
-			L277:;
-		S3:; }
-			TELL_GROUP();
-		BARRIER();
-			HEAR_GROUP();
-		if (!at) {
-			t326 = (u64)RANK;
-			t327 = vinA_10;
-			vs_329 = t327;
-			vdata_330 = va_12;
-			vrank_331 = t326;
-			vfirstLine_332 = vtop_56;
-			vfirstStep_333 = ((vn_211 + U64(1)) * U64(8));
-			vvalues_335 = z334;
-			t338 = U64(0);
-			for (;;) {
-				if (t338 >= U64(4)) goto L337;
-				vi_341 = t338;
-				t342 = vs_329;
-				vs_344 = t342;
-				vrank_345 = vrank_331;
-				vi_346 = vi_341;
-				vline_347 = U64(0);
-				vl_348 = U64(0);
-				vn_349 = ((vi_346 * U64(256)) + vrank_345);
-				t351 = vs_344;
-				vs_353 = t351;
-				vresult_354 = 0;
-				vresult_354 = (vs_353.m3 == U64(1));
-				if (!vresult_354) goto L355;
-				t358 = (PROVEN(20) ? (u32)vn_349 / (u32)U64(8) : (u64)((i64)vn_349 / (i64)U64(8)));
-				t359 = (PROVEN(20) ? (u32)vn_349 % (u32)U64(8) : (u64)((i64)vn_349 % (i64)U64(8)));
-				vline_347 = t358;
-				vl_348 = t359;
-				goto L343;
-				L355:;
-				t364 = (PROVEN(21) ? (u32)vn_349 % (u32)U64(128) : (u64)((i64)vn_349 % (i64)U64(128)));
-				t365 = (PROVEN(21) ? (u32)vn_349 / (u32)U64(128) : (u64)((i64)vn_349 / (i64)U64(128)));
-				vline_347 = t364;
-				vl_348 = t365;
-				L343:;
-				vline_366 = vline_347;
-				vl_367 = vl_348;
-				t368 = vs_329;
-				vs_370 = t368;
-				vdata_371 = vdata_330;
-				vline_372 = (vfirstLine_332 + vline_366);
-				vl_373 = (vfirstStep_333 + vl_367);
-				vresult_374 = 0e+00f;
-				t375 = (vs_370.m0 - U64(1));
-				t376 = ((i64)vline_372 < (i64)t375 ? vline_372 : t375);
-				t377 = (vs_370.m1 - U64(1));
-				t378 = ((i64)vl_373 < (i64)t377 ? vl_373 : t377);
-				t379 = ((t376 * vs_370.m2) + (t378 * vs_370.m3));
-				t380 = PROVEN(22) || t379 < vdata_371.len;
-				CHECK(t380, 2);
-				p381 = (GLOBAL s4 *)(vdata_371.p + t379);
-				t382 = 0e+00f;
-				if (t380) t382 = p381->v;
-				vx_383 = t382;
-				t385 = ((i64)vline_372 >= (i64)vs_370.m0);
-				if (t385) goto L386;
-				t385 = ((i64)vl_373 >= (i64)vs_370.m1);
-				L386:;
-				if (!t385) goto L387;
-				vresult_374 = 0e+00f;
-				goto L369;
-				L387:;
-				vresult_374 = vx_383;
-				L369:;
-				t388 = 1 ? (u32)vi_341 : 0;
-				vvalues_335.e[t388] = vresult_374;
-				t338++;
-			}
-			L337:;
-			t392 = (u64)RANK;
-			t393 = vinB_11;
-			vs_395 = t393;
-			vdata_396 = vb_13;
-			vrank_397 = t392;
-			vfirstLine_398 = vleft_57;
-			vfirstStep_399 = ((vn_211 + U64(1)) * U64(8));
-			vvalues_401 = z400;
-			t404 = U64(0);
-			for (;;) {
-				if (t404 >= U64(4)) goto L403;
-				vi_407 = t404;
-				t408 = vs_395;
-				vs_410 = t408;
-				vrank_411 = vrank_397;
-				vi_412 = vi_407;
-				vline_413 = U64(0);
-				vl_414 = U64(0);
-				vn_415 = ((vi_412 * U64(256)) + vrank_411);
-				t417 = vs_410;
-				vs_419 = t417;
-				vresult_420 = 0;
-				vresult_420 = (vs_419.m3 == U64(1));
-				if (!vresult_420) goto L421;
-				t424 = (PROVEN(23) ? (u32)vn_415 / (u32)U64(8) : (u64)((i64)vn_415 / (i64)U64(8)));
-				t425 = (PROVEN(23) ? (u32)vn_415 % (u32)U64(8) : (u64)((i64)vn_415 % (i64)U64(8)));
-				vline_413 = t424;
-				vl_414 = t425;
-				goto L409;
-				L421:;
-				t430 = (PROVEN(24) ? (u32)vn_415 % (u32)U64(128) : (u64)((i64)vn_415 % (i64)U64(128)));
-				t431 = (PROVEN(24) ? (u32)vn_415 / (u32)U64(128) : (u64)((i64)vn_415 / (i64)U64(128)));
-				vline_413 = t430;
-				vl_414 = t431;
-				L409:;
-				vline_432 = vline_413;
-				vl_433 = vl_414;
-				t434 = vs_395;
-				vs_436 = t434;
-				vdata_437 = vdata_396;
-				vline_438 = (vfirstLine_398 + vline_432);
-				vl_439 = (vfirstStep_399 + vl_433);
-				vresult_440 = 0e+00f;
-				t441 = (vs_436.m0 - U64(1));
-				t442 = ((i64)vline_438 < (i64)t441 ? vline_438 : t441);
-				t443 = (vs_436.m1 - U64(1));
-				t444 = ((i64)vl_439 < (i64)t443 ? vl_439 : t443);
-				t445 = ((t442 * vs_436.m2) + (t444 * vs_436.m3));
-				t446 = PROVEN(25) || t445 < vdata_437.len;
-				CHECK(t446, 2);
-				p447 = (GLOBAL s4 *)(vdata_437.p + t445);
-				t448 = 0e+00f;
-				if (t446) t448 = p447->v;
-				vx_449 = t448;
-				t451 = ((i64)vline_438 >= (i64)vs_436.m0);
-				if (t451) goto L452;
-				t451 = ((i64)vl_439 >= (i64)vs_436.m1);
-				L452:;
-				if (!t451) goto L453;
-				vresult_440 = 0e+00f;
-				goto L435;
-				L453:;
-				vresult_440 = vx_449;
-				L435:;
-				t454 = 1 ? (u32)vi_407 : 0;
-				vvalues_401.e[t454] = vresult_440;
-				t404++;
-			}
-			L403:;
-			t456 = vvalues_335;
-			t457 = vvalues_401;
-			vnextA_200 = t456;
-			vnextB_201 = t457;
-			t459 = ((i64)vrow_66 < (i64)vr_9.m0);
-			if (!t459) goto L460;
-			t459 = ((i64)vcol_67 < (i64)vr_9.m1);
-			L460:;
-			if (!t459) goto L461;
-			t464 = U64(0);
-			for (;;) {
-				if (t464 >= U64(8)) goto L463;
-				vl_467 = t464;
-				p468 = (SHARED s5 *)(vstageA_22.p);
-				t469 = 1 ? (u32)vl_467 : 0;
-				t471 = PROVEN(26) || vy_47 < U64(33);
-				CHECK(t471, 4);
-				t472 = t471 ? (u32)vy_47 : 0;
-				t474 = p468->v.e[t469].e[t472];
-				p475 = (SHARED s5 *)(vstageA_22.p);
-				t476 = 1 ? (u32)vl_467 : 0;
-				t478 = (U64(16) + vy_47);
-				t479 = PROVEN(27) || t478 < U64(33);
-				CHECK(t479, 4);
-				t480 = t479 ? (u32)t478 : 0;
-				t482 = p475->v.e[t476].e[t480];
-				p483 = (SHARED s5 *)(vstageB_23.p);
-				t484 = 1 ? (u32)vl_467 : 0;
-				t486 = PROVEN(28) || vx_46 < U64(33);
-				CHECK(t486, 4);
-				t487 = t486 ? (u32)vx_46 : 0;
-				t489 = p483->v.e[t484].e[t487];
-				p490 = (SHARED s5 *)(vstageB_23.p);
-				t491 = 1 ? (u32)vl_467 : 0;
-				t493 = (U64(16) + vx_46);
-				t494 = PROVEN(29) || t493 < U64(33);
-				CHECK(t494, 4);
-				t495 = t494 ? (u32)t493 : 0;
-				t497 = p490->v.e[t491].e[t495];
-				vupper_498 = t474;
-				vlower_499 = t482;
-				vnear_500 = t489;
-				vfar_501 = t497;
-				t502.p = &vupperLeft_58; t502.len = t502.cap = 1;
-				t503 = t502;
-				vp_505 = t503;
-				va_506 = vupper_498;
-				vb_507 = vnear_500;
-				t510 = U64(0);
-				for (;;) {
-					if (t510 >= U64(4)) goto L509;
-					vi_513 = t510;
-					t516 = U64(0);
-					for (;;) {
-						if (t516 >= U64(4)) goto L515;
-						vj_519 = t516;
-						t520 = 1 ? (u32)vi_513 : 0;
-						t522 = 1 ? (u32)vj_519 : 0;
-						p524 = (s7 *)(vp_505.p);
-						t525 = 1 ? (u32)vi_513 : 0;
-						t527 = 1 ? (u32)vj_519 : 0;
-						t529 = p524->v.e[t525].e[t527];
-						t531 = F32(fma)(va_506.e[t520], vb_507.e[t522], t529);
-						p532 = (s7 *)(vp_505.p);
-						t533 = 1 ? (u32)vi_513 : 0;
-						t535 = 1 ? (u32)vj_519 : 0;
-						if (1) p532->v.e[t533].e[t535] = t531;
-						t516++;
-					}
-					L515:;
-					t510++;
-				}
-				L509:;
-				t537.p = &vupperRight_60; t537.len = t537.cap = 1;
-				t538 = t537;
-				vp_540 = t538;
-				va_541 = vupper_498;
-				vb_542 = vfar_501;
-				t545 = U64(0);
-				for (;;) {
-					if (t545 >= U64(4)) goto L544;
-					vi_548 = t545;
-					t551 = U64(0);
-					for (;;) {
-						if (t551 >= U64(4)) goto L550;
-						vj_554 = t551;
-						t555 = 1 ? (u32)vi_548 : 0;
-						t557 = 1 ? (u32)vj_554 : 0;
-						p559 = (s7 *)(vp_540.p);
-						t560 = 1 ? (u32)vi_548 : 0;
-						t562 = 1 ? (u32)vj_554 : 0;
-						t564 = p559->v.e[t560].e[t562];
-						t566 = F32(fma)(va_541.e[t555], vb_542.e[t557], t564);
-						p567 = (s7 *)(vp_540.p);
-						t568 = 1 ? (u32)vi_548 : 0;
-						t570 = 1 ? (u32)vj_554 : 0;
-						if (1) p567->v.e[t568].e[t570] = t566;
-						t551++;
-					}
-					L550:;
-					t545++;
-				}
-				L544:;
-				t572.p = &vlowerLeft_62; t572.len = t572.cap = 1;
-				t573 = t572;
-				vp_575 = t573;
-				va_576 = vlower_499;
-				vb_577 = vnear_500;
-				t580 = U64(0);
-				for (;;) {
-					if (t580 >= U64(4)) goto L579;
-					vi_583 = t580;
-					t586 = U64(0);
-					for (;;) {
-						if (t586 >= U64(4)) goto L585;
-						vj_589 = t586;
-						t590 = 1 ? (u32)vi_583 : 0;
-						t592 = 1 ? (u32)vj_589 : 0;
-						p594 = (s7 *)(vp_575.p);
-						t595 = 1 ? (u32)vi_583 : 0;
-						t597 = 1 ? (u32)vj_589 : 0;
-						t599 = p594->v.e[t595].e[t597];
-						t601 = F32(fma)(va_576.e[t590], vb_577.e[t592], t599);
-						p602 = (s7 *)(vp_575.p);
-						t603 = 1 ? (u32)vi_583 : 0;
-						t605 = 1 ? (u32)vj_589 : 0;
-						if (1) p602->v.e[t603].e[t605] = t601;
-						t586++;
-					}
-					L585:;
-					t580++;
-				}
-				L579:;
-				t607.p = &vlowerRight_64; t607.len = t607.cap = 1;
-				t608 = t607;
-				vp_610 = t608;
-				va_611 = vlower_499;
-				vb_612 = vfar_501;
-				t615 = U64(0);
-				for (;;) {
-					if (t615 >= U64(4)) goto L614;
-					vi_618 = t615;
-					t621 = U64(0);
-					for (;;) {
-						if (t621 >= U64(4)) goto L620;
-						vj_624 = t621;
-						t625 = 1 ? (u32)vi_618 : 0;
-						t627 = 1 ? (u32)vj_624 : 0;
-						p629 = (s7 *)(vp_610.p);
-						t630 = 1 ? (u32)vi_618 : 0;
-						t632 = 1 ? (u32)vj_624 : 0;
-						t634 = p629->v.e[t630].e[t632];
-						t636 = F32(fma)(va_611.e[t625], vb_612.e[t627], t634);
-						p637 = (s7 *)(vp_610.p);
-						t638 = 1 ? (u32)vi_618 : 0;
-						t640 = 1 ? (u32)vj_624 : 0;
-						if (1) p637->v.e[t638].e[t640] = t636;
-						t621++;
-					}
-					L620:;
-					t615++;
-				}
-				L614:;
-				t464++;
-			}
-			L463:;
-			L461:;
-		S4:; }
-			TELL_GROUP();
-		BARRIER();
-			HEAR_GROUP();
-		if (!at) {
-			t208++;
-		S5:; }
-		REJOIN();
-	}
-	if (at == 203) at = 0;
-	if (!at) {
-		t644.p = &vupperLeft_58; t644.len = t644.cap = 1;
-		t645 = t644;
-		vp_647 = t645;
-		vr_648 = vr_9;
-		vtop_649 = vrow_66;
-		vleft_650 = vcol_67;
-		vsums_651 = vsums_15;
-		t654 = U64(0);
-		for (;;) {
-			if (t654 >= U64(4)) goto L653;
-			vi_657 = t654;
-			t660 = U64(0);
-			for (;;) {
-				if (t660 >= U64(4)) goto L659;
-				vj_663 = t660;
-				t665 = ((i64)(vtop_649 + vi_657) < (i64)vr_648.m0);
-				if (!t665) goto L666;
-				t665 = ((i64)(vleft_650 + vj_663) < (i64)vr_648.m1);
-				L666:;
-				if (!t665) goto L667;
-				t668 = (vtop_649 + vi_657);
-				t669 = (vr_648.m0 - U64(1));
-				t670 = ((i64)t668 < (i64)t669 ? t668 : t669);
-				t671 = (vleft_650 + vj_663);
-				t672 = (vr_648.m1 - U64(1));
-				t673 = ((i64)t671 < (i64)t672 ? t671 : t672);
-				p674 = (s7 *)(vp_647.p);
-				t675 = 1 ? (u32)vi_657 : 0;
-				t677 = 1 ? (u32)vj_663 : 0;
-				t679 = p674->v.e[t675].e[t677];
-				t680 = ((t670 * vr_648.m2) + t673);
-				t681 = PROVEN(30) || t680 < vsums_651.len;
-				CHECK(t681, 5);
-				p682 = (GLOBAL s4 *)(vsums_651.p + t680);
-				if (OK) p682->v = t679;
-				L667:;
-				t660++;
-			}
-			L659:;
-			t654++;
-		}
-		L653:;
-		t683.p = &vupperRight_60; t683.len = t683.cap = 1;
-		t684 = t683;
-		vp_686 = t684;
-		vr_687 = vr_9;
-		vtop_688 = vrow_66;
-		vleft_689 = (vcol_67 + U64(64));
-		vsums_690 = vsums_15;
-		t693 = U64(0);
-		for (;;) {
-			if (t693 >= U64(4)) goto L692;
-			vi_696 = t693;
-			t699 = U64(0);
-			for (;;) {
-				if (t699 >= U64(4)) goto L698;
-				vj_702 = t699;
-				t704 = ((i64)(vtop_688 + vi_696) < (i64)vr_687.m0);
-				if (!t704) goto L705;
-				t704 = ((i64)(vleft_689 + vj_702) < (i64)vr_687.m1);
-				L705:;
-				if (!t704) goto L706;
-				t707 = (vtop_688 + vi_696);
-				t708 = (vr_687.m0 - U64(1));
-				t709 = ((i64)t707 < (i64)t708 ? t707 : t708);
-				t710 = (vleft_689 + vj_702);
-				t711 = (vr_687.m1 - U64(1));
-				t712 = ((i64)t710 < (i64)t711 ? t710 : t711);
-				p713 = (s7 *)(vp_686.p);
-				t714 = 1 ? (u32)vi_696 : 0;
-				t716 = 1 ? (u32)vj_702 : 0;
-				t718 = p713->v.e[t714].e[t716];
-				t719 = ((t709 * vr_687.m2) + t712);
-				t720 = PROVEN(31) || t719 < vsums_690.len;
-				CHECK(t720, 5);
-				p721 = (GLOBAL s4 *)(vsums_690.p + t719);
-				if (OK) p721->v = t718;
-				L706:;
-				t699++;
-			}
-			L698:;
-			t693++;
-		}
-		L692:;
-		t722.p = &vlowerLeft_62; t722.len = t722.cap = 1;
-		t723 = t722;
-		vp_725 = t723;
-		vr_726 = vr_9;
-		vtop_727 = (vrow_66 + U64(64));
-		vleft_728 = vcol_67;
-		vsums_729 = vsums_15;
-		t732 = U64(0);
-		for (;;) {
-			if (t732 >= U64(4)) goto L731;
-			vi_735 = t732;
-			t738 = U64(0);
-			for (;;) {
-				if (t738 >= U64(4)) goto L737;
-				vj_741 = t738;
-				t743 = ((i64)(vtop_727 + vi_735) < (i64)vr_726.m0);
-				if (!t743) goto L744;
-				t743 = ((i64)(vleft_728 + vj_741) < (i64)vr_726.m1);
-				L744:;
-				if (!t743) goto L745;
-				t746 = (vtop_727 + vi_735);
-				t747 = (vr_726.m0 - U64(1));
-				t748 = ((i64)t746 < (i64)t747 ? t746 : t747);
-				t749 = (vleft_728 + vj_741);
-				t750 = (vr_726.m1 - U64(1));
-				t751 = ((i64)t749 < (i64)t750 ? t749 : t750);
-				p752 = (s7 *)(vp_725.p);
-				t753 = 1 ? (u32)vi_735 : 0;
-				t755 = 1 ? (u32)vj_741 : 0;
-				t757 = p752->v.e[t753].e[t755];
-				t758 = ((t748 * vr_726.m2) + t751);
-				t759 = PROVEN(32) || t758 < vsums_729.len;
-				CHECK(t759, 5);
-				p760 = (GLOBAL s4 *)(vsums_729.p + t758);
-				if (OK) p760->v = t757;
-				L745:;
-				t738++;
-			}
-			L737:;
-			t732++;
-		}
-		L731:;
-		t761.p = &vlowerRight_64; t761.len = t761.cap = 1;
-		t762 = t761;
-		vp_764 = t762;
-		vr_765 = vr_9;
-		vtop_766 = (vrow_66 + U64(64));
-		vleft_767 = (vcol_67 + U64(64));
-		vsums_768 = vsums_15;
-		t771 = U64(0);
-		for (;;) {
-			if (t771 >= U64(4)) goto L770;
-			vi_774 = t771;
-			t777 = U64(0);
-			for (;;) {
-				if (t777 >= U64(4)) goto L776;
-				vj_780 = t777;
-				t782 = ((i64)(vtop_766 + vi_774) < (i64)vr_765.m0);
-				if (!t782) goto L783;
-				t782 = ((i64)(vleft_767 + vj_780) < (i64)vr_765.m1);
-				L783:;
-				if (!t782) goto L784;
-				t785 = (vtop_766 + vi_774);
-				t786 = (vr_765.m0 - U64(1));
-				t787 = ((i64)t785 < (i64)t786 ? t785 : t786);
-				t788 = (vleft_767 + vj_780);
-				t789 = (vr_765.m1 - U64(1));
-				t790 = ((i64)t788 < (i64)t789 ? t788 : t789);
-				p791 = (s7 *)(vp_764.p);
-				t792 = 1 ? (u32)vi_774 : 0;
-				t794 = 1 ? (u32)vj_780 : 0;
-				t796 = p791->v.e[t792].e[t794];
-				t797 = ((t787 * vr_765.m2) + t790);
-				t798 = PROVEN(33) || t797 < vsums_768.len;
-				CHECK(t798, 5);
-				p799 = (GLOBAL s4 *)(vsums_768.p + t797);
-				if (OK) p799->v = t796;
-				L784:;
-				t777++;
-			}
-			L776:;
-			t771++;
-		}
-		L770:;
-	S6:; }
-	if (at == 7) at = 0;
-	if (at == 6) at = 0;
-	END();
-}
-`,
-	}}
-}}
-
-var accelKernelLaunchMeasure = launch.Kernel{Name: "launchMeasure", Group: [3]int{32, 8, 1}, Instances: func() []*launch.Instance {
+var accelKernelLaunchMeasure = launch.Kernel{Name: "launchMeasure", Group: [3]int{16, 16, 1}, Instances: func() []*launch.Instance {
 	_ = measure
 	return []*launch.Instance{{
-		For: launch.For[func()](), Host: launch.Each(accelRunLaunchMeasure),
-		Layout:       "{lines int, k int, lineStep int, kStep int}, int, []float32, []{sum float64, largest float64}",
-		ElementSizes: []int{4, 16}, Alignments: []int{1, 16}, SeesGroups: false, Exact: false,
-		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0xc, Proofs: []int{7, 18, 44, 48}, Bounds: []launch.Step{{1, 0, 32, 8}, {0, 4294967295, 4294967295, 0}, {16, 0, 1, 0}, {0, 64, 64, 0}, {0, 1, 1, 0}, {3, 3, 4, 0}, {16, 5, 1, 0}, {8, 2, 6, 0}, {0, 0, 0, 0}, {1, 3, 0, 0}, {15, 8, 4, 9}, {1, 3, 1, 0}, {15, 8, 4, 11}, {10, 10, 12, 0}, {16, 13, 1, 0}, {0, 16, 16, 0}, {3, 15, 4, 0}, {16, 16, 1, 0}, {8, 14, 17, 0}, {10, 12, 10, 0}, {1, 0, 0, 8}, {3, 20, 4, 0}, {8, 19, 21, 0}, {1, 0, 16, 8}, {4, 22, 23, 0}, {5, 13, 15, 0}, {4, 25, 0, 0}, {5, 0, 3, 0}, {15, 8, 4, 27}, {4, 28, 3, 0}, {2, 26, 29, 0}, {0, 4, 4, 0}, {15, 8, 4, 31}, {4, 32, 15, 0}, {2, 30, 33, 0}, {6, 13, 15, 0}, {2, 34, 35, 0}, {1, 0, 8, 8}, {3, 37, 4, 0}, {8, 36, 38, 0}, {1, 0, 24, 8}, {4, 39, 40, 0}, {2, 24, 41, 0}, {1, 2, 0, 0}, {16, 42, 43, 0}, {4, 13, 20, 0}, {2, 45, 19, 0}, {1, 2, 1, 0}, {16, 46, 47, 0}},
-		Sites: []string{"scale.go:25: index out of range", "scale.go:52: index out of range"},
+		For: launch.For[func()](), Host: launch.Together(accelRunLaunchMeasure),
+		Layout:       "{rows int32, cols int32, stride int, alongK bool}, int, int, []float32, []{sum float64, largest float64}",
+		ElementSizes: []int{4, 16}, Alignments: []int{1, 16}, SeesGroups: true, Exact: false,
+		SharedBytes: 4368, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
+		Provable: true, Checks: 0x3e, Proofs: []int{7, 53, 54, 56, 57, 65}, Bounds: []launch.Step{{1, 0, 32, 8}, {0, 4294967295, 4294967295, 0}, {16, 0, 1, 0}, {0, 64, 64, 0}, {0, 1, 1, 0}, {3, 3, 4, 0}, {16, 5, 1, 0}, {8, 2, 6, 0}, {0, 0, 0, 0}, {1, 3, 1, 0}, {15, 8, 4, 9}, {1, 4, 1, 0}, {5, 10, 11, 0}, {1, 3, 0, 0}, {15, 8, 4, 13}, {1, 4, 0, 0}, {5, 14, 15, 0}, {10, 12, 16, 0}, {0, 16, 16, 0}, {4, 17, 18, 0}, {15, 8, 4, 11}, {15, 8, 4, 15}, {10, 20, 21, 0}, {2, 19, 22, 0}, {10, 16, 12, 0}, {4, 24, 0, 0}, {5, 0, 3, 0}, {15, 8, 4, 26}, {4, 27, 3, 0}, {2, 25, 28, 0}, {0, 4, 4, 0}, {15, 8, 4, 30}, {4, 31, 18, 0}, {2, 29, 32, 0}, {10, 21, 20, 0}, {2, 33, 34, 0}, {10, 23, 35, 0}, {0, -2147483648, 2147483647, 0}, {14, 36, 37, 0}, {1, 0, 0, 4}, {3, 39, 4, 0}, {14, 40, 37, 0}, {8, 38, 41, 0}, {1, 0, 8, 8}, {4, 42, 43, 0}, {10, 35, 23, 0}, {14, 45, 37, 0}, {1, 0, 4, 4}, {3, 47, 4, 0}, {14, 48, 37, 0}, {8, 46, 49, 0}, {2, 44, 50, 0}, {1, 2, 0, 0}, {16, 51, 52, 0}, {16, 34, 18, 0}, {0, 17, 17, 0}, {16, 22, 55, 0}, {16, 21, 55, 0}, {1, 0, 24, 8}, {4, 24, 58, 0}, {2, 59, 19, 0}, {2, 60, 21, 0}, {1, 2, 1, 0}, {3, 62, 4, 0}, {8, 61, 63, 0}, {16, 64, 62, 0}},
+		Sites: []string{"scale.go:27: index out of range", "scale.go:55: index out of range", "scale.go:60: index out of range", "scale.go:62: index out of range"},
 		Code: `
 typedef struct { f64 m0; f64 m1; } s0;
-typedef union { f32 v; } s1;
-typedef union { s0 v WIDE(16); } s2;
-typedef struct { u8 nothing; } s3;
-typedef struct { GLOBAL f32 *p; u64 len, cap; } s4;
-typedef struct { GLOBAL s0 *p; u64 len, cap; } s5;
-typedef struct { u64 m0; u64 m1; u64 m2; u64 m3; } s6;
-typedef struct { s6 m0; u64 m1; } s7;
-typedef struct { header launch; span spans[2]; s7 values; } arguments;
+typedef struct { s0 e[17]; } s1;
+typedef struct { s1 e[16]; } s2;
+typedef union { f32 v; } s3;
+typedef union { s2 v; } s4;
+typedef union { s0 v WIDE(16); } s5;
+typedef struct { u8 nothing; } s6;
+typedef struct { GLOBAL f32 *p; u64 len, cap; } s7;
+typedef struct { GLOBAL s0 *p; u64 len, cap; } s8;
+typedef struct { u32 m0; u32 m1; u64 m2; u8 m3; u8 pad17[7]; } s9;
+typedef struct { SHARED s2 *p; u64 len, cap; } s10;
+typedef struct { u64 m0; u64 m1; u64 m2; } s11;
+typedef struct { s9 m0; u64 m1; u64 m2; } s12;
+typedef struct { header launch; span spans[2]; s12 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	s3 z1 = {0}, vt_6, t11, t14;
-	s4 t2, vdata_9, vdata_63;
-	s5 t3, vparts_10;
-	s6 vs_7, t17, vs_19, t25, vs_27, t59, vs_62;
-	u64 vslice_8, t13, t16, vx_20, vy_21, vline_22, vstep_23, t32, t33, t38, t39, vline_40, vpart_41, t46, t47, t49, vunit_52, t55, vi_58, t60, vline_64, vl_65, t67, t68, t69, t70, t71, t85;
-	u8 vresult_28, t72, t77, t86;
-	s0 vown_42, z43 = {0};
-	f32 vresult_66, t74, vx_75;
-	GLOBAL s1 *p73;
-	f64 vx_80;
-	u32 t83;
-	GLOBAL s2 *p87;
+	SHARED_VARIABLE(s2, shared0, 1088);
+	ALARM();
+	s6 z1 = {0}, vt_6, t16, t20, t45, t49, t150, t153, t166, t188;
+	s7 t2, vdata_10, vdata_115;
+	s8 t3, vparts_11;
+	s9 vs_7, t24, vs_26, t53, vs_55, t91, vs_93, t112, vs_114;
+	u64 vlines_8, vslice_9, vx_27, vy_28, vresult_29, vresult_30, t35, t36, t41, t42, vband_43, vpart_44, vx_56, vy_57, vresult_58, vresult_59, t64, t65, t70, t71, vwithin_72, vstrand_73, t78, t79, t81, vunit_84, t87, vi_90, vx_94, vy_95, vresult_96, vresult_97, t102, t103, t108, t109, vcol_110, vrow_111, vcol_116, vrow_117, t125, t162, vi_165, t174, t192, t193, t194, t195;
+	s10 t13, t14, vofStrands_15;
+	s11 t18, t19, t22, t23, t47, t48, t51, t52, t155, t156, t168, t169, t190, t191;
+	f64 vsum_74;
+	f32 vlargest_75, vresult_118, t128, vx_129, t135, vx_136;
+	u32 t119, t120, t121, t122, t123, t124, t139, t145, t148, t172, t176;
+	u8 t126, t131, t144, t147, t175, t196;
+	GLOBAL s3 *p127;
+	s0 z141 = {0}, t142, vall_158, z159 = {0}, t170, t178, vs_180, vt_181, z182 = {0}, vresult_183, z186 = {0}, t187;
+	SHARED s4 *p143, *p171;
+	GLOBAL s5 *p197;
 	BEGIN();
-	BIND(t2, f32, 0);
-	BIND(t3, s0, 1);
-	if (!IN_GRID) goto L4;
-	vs_7 = args.values.m0;
-	vslice_8 = args.values.m1;
-	vdata_9 = t2;
-	vparts_10 = t3;
-	t13 = gx;
-	t16 = gy;
-	t17 = vs_7;
-	vs_19 = t17;
-	vx_20 = t13;
-	vy_21 = t16;
-	vline_22 = U64(0);
-	vstep_23 = U64(0);
-	t25 = vs_19;
-	vs_27 = t25;
-	vresult_28 = 0;
-	vresult_28 = (vs_27.m3 == U64(1));
-	if (!vresult_28) goto L29;
-	t32 = vy_21;
-	t33 = vx_20;
-	vline_22 = t32;
-	vstep_23 = t33;
-	goto L18;
-	L29:;
-	t38 = vx_20;
-	t39 = vy_21;
-	vline_22 = t38;
-	vstep_23 = t39;
-	L18:;
-	vline_40 = vline_22;
-	vpart_41 = vstep_23;
-	vown_42 = z43;
-	t46 = (PROVEN(0) ? (u32)vslice_8 / (u32)U64(64) : (u64)((i64)vslice_8 / (i64)U64(64)));
-	t47 = (i64)U64(0) < (i64)t46 ? (u64)(i64)t46 - (u64)(i64)U64(0) : 0;
-	t49 = U64(0);
-	for (;;) {
-		if (t49 >= t47) goto L45;
-		if (!OK) goto L45;
-		t83 = t47 - t49 < 4096 ? (u32)(t47 - t49) : 4096;
+	BEGIN_GROUP();
+	ZERO(shared0, 1088); BEGIN_ALARM(); BARRIER();
+	if (!at) {
+		BIND(t2, f32, 0);
+		BIND(t3, s0, 1);
+		if (!IN_GRID) { at = 4; goto S1; }
+		vs_7 = args.values.m0;
+		vlines_8 = args.values.m1;
+		vslice_9 = args.values.m2;
+		vdata_10 = t2;
+		vparts_11 = t3;
+		t13.p = &shared0.value; t13.len = t13.cap = 1;
+		t14 = t13;
+		vofStrands_15 = t14;
+		t18.m0 = GROUP_X;
+		t18.m1 = GROUP_Y;
+		t18.m2 = GROUP_Z;
+		t19 = t18;
+		t22.m0 = GROUP_X;
+		t22.m1 = GROUP_Y;
+		t22.m2 = GROUP_Z;
+		t23 = t22;
+		t24 = vs_7;
+		vs_26 = t24;
+		vx_27 = t19.m0;
+		vy_28 = t23.m1;
+		vresult_29 = U64(0);
+		vresult_30 = U64(0);
+		if (!vs_26.m3) goto L32;
+		t35 = vy_28;
+		t36 = vx_27;
+		vresult_29 = t35;
+		vresult_30 = t36;
+		goto L25;
+		L32:;
+		t41 = vx_27;
+		t42 = vy_28;
+		vresult_29 = t41;
+		vresult_30 = t42;
+		L25:;
+		vband_43 = vresult_29;
+		vpart_44 = vresult_30;
+		t47.m0 = LOCAL_X;
+		t47.m1 = LOCAL_Y;
+		t47.m2 = LOCAL_Z;
+		t48 = t47;
+		t51.m0 = LOCAL_X;
+		t51.m1 = LOCAL_Y;
+		t51.m2 = LOCAL_Z;
+		t52 = t51;
+		t53 = vs_7;
+		vs_55 = t53;
+		vx_56 = t48.m0;
+		vy_57 = t52.m1;
+		vresult_58 = U64(0);
+		vresult_59 = U64(0);
+		if (!vs_55.m3) goto L61;
+		t64 = vy_57;
+		t65 = vx_56;
+		vresult_58 = t64;
+		vresult_59 = t65;
+		goto L54;
+		L61:;
+		t70 = vx_56;
+		t71 = vy_57;
+		vresult_58 = t70;
+		vresult_59 = t71;
+		L54:;
+		vwithin_72 = vresult_58;
+		vstrand_73 = vresult_59;
+		vsum_74 = ((f64)0e+00);
+		vlargest_75 = 0e+00f;
+		t78 = (PROVEN(0) ? (u32)vslice_9 / (u32)U64(64) : (u64)((i64)vslice_9 / (i64)U64(64)));
+		t79 = (i64)U64(0) < (i64)t78 ? (u64)(i64)t78 - (u64)(i64)U64(0) : 0;
+		t81 = U64(0);
 		for (;;) {
-			if (t83-- == 0) goto L84;
-			vunit_52 = t49;
-			t55 = U64(0);
+			if (t81 >= t79) goto L77;
+			if (!OK) goto L77;
+			t139 = t79 - t81 < 4096 ? (u32)(t79 - t81) : 4096;
 			for (;;) {
-				if (t55 >= U64(4)) goto L54;
-				vi_58 = t55;
-				t59 = vs_7;
-				t60 = (((((PROVEN(1) ? (u32)vpart_41 / (u32)U64(16) : (u64)((i64)vpart_41 / (i64)U64(16))) * vslice_8) + (vunit_52 * U64(64))) + (vi_58 * U64(16))) + (PROVEN(1) ? (u32)vpart_41 % (u32)U64(16) : (u64)((i64)vpart_41 % (i64)U64(16))));
-				vs_62 = t59;
-				vdata_63 = vdata_9;
-				vline_64 = vline_40;
-				vl_65 = t60;
-				vresult_66 = 0e+00f;
-				t67 = (vs_62.m0 - U64(1));
-				t68 = ((i64)vline_64 < (i64)t67 ? vline_64 : t67);
-				t69 = (vs_62.m1 - U64(1));
-				t70 = ((i64)vl_65 < (i64)t69 ? vl_65 : t69);
-				t71 = ((t68 * vs_62.m2) + (t70 * vs_62.m3));
-				t72 = PROVEN(2) || t71 < vdata_63.len;
-				CHECK(t72, 1);
-				p73 = (GLOBAL s1 *)(vdata_63.p + t71);
-				t74 = 0e+00f;
-				if (t72) t74 = p73->v;
-				vx_75 = t74;
-				t77 = ((i64)vline_64 >= (i64)vs_62.m0);
-				if (t77) goto L78;
-				t77 = ((i64)vl_65 >= (i64)vs_62.m1);
-				L78:;
-				if (!t77) goto L79;
-				vresult_66 = 0e+00f;
-				goto L61;
-				L79:;
-				vresult_66 = vx_75;
-				L61:;
-				vx_80 = (f64)vresult_66;
-				vown_42.m0 = F64(fma)(vx_80, vx_80, vown_42.m0);
-				if (!((vx_80 * vx_80) > vown_42.m1)) goto L82;
-				vown_42.m1 = (vx_80 * vx_80);
-				L82:;
-				t55++;
+				if (t139-- == 0) goto L140;
+				vunit_84 = t81;
+				t87 = U64(0);
+				for (;;) {
+					if (t87 >= U64(4)) goto L86;
+					vi_90 = t87;
+					t91 = vs_7;
+					vs_93 = t91;
+					vx_94 = ((vband_43 * U64(16)) + vwithin_72);
+					vy_95 = ((((vpart_44 * vslice_9) + (vunit_84 * U64(64))) + (vi_90 * U64(16))) + vstrand_73);
+					vresult_96 = U64(0);
+					vresult_97 = U64(0);
+					if (!vs_93.m3) goto L99;
+					t102 = vy_95;
+					t103 = vx_94;
+					vresult_96 = t102;
+					vresult_97 = t103;
+					goto L92;
+					L99:;
+					t108 = vx_94;
+					t109 = vy_95;
+					vresult_96 = t108;
+					vresult_97 = t109;
+					L92:;
+					vcol_110 = vresult_96;
+					vrow_111 = vresult_97;
+					t112 = vs_7;
+					vs_114 = t112;
+					vdata_115 = vdata_10;
+					vcol_116 = vcol_110;
+					vrow_117 = vrow_111;
+					vresult_118 = 0e+00f;
+					t119 = (u32)(i64)vrow_117;
+					t120 = (vs_114.m0 - 1u);
+					t121 = ((i32)t119 < (i32)t120 ? t119 : t120);
+					t122 = (u32)(i64)vcol_116;
+					t123 = (vs_114.m1 - 1u);
+					t124 = ((i32)t122 < (i32)t123 ? t122 : t123);
+					t125 = (((u64)(i32)t121 * vs_114.m2) + (u64)(i32)t124);
+					t126 = PROVEN(1) || t125 < vdata_115.len;
+					CHECK(t126, 1);
+					p127 = (GLOBAL s3 *)(vdata_115.p + t125);
+					t128 = 0e+00f;
+					if (t126) t128 = p127->v;
+					vx_129 = t128;
+					t131 = ((i32)(u32)(i64)vrow_117 >= (i32)vs_114.m0);
+					if (t131) goto L132;
+					t131 = ((i32)(u32)(i64)vcol_116 >= (i32)vs_114.m1);
+					L132:;
+					if (!t131) goto L133;
+					vresult_118 = 0e+00f;
+					goto L113;
+					L133:;
+					vresult_118 = vx_129;
+					L113:;
+					t135 = F32(fabs)(vresult_118);
+					vx_136 = t135;
+					vsum_74 = F64(fma)((f64)vx_136, (f64)vx_136, vsum_74);
+					if (!(vx_136 > vlargest_75)) goto L138;
+					vlargest_75 = vx_136;
+					L138:;
+					t87++;
+				}
+				L86:;
+				t81++;
 			}
-			L54:;
-			t49++;
+			L140:;
 		}
-		L84:;
-	}
-	L45:;
-	t85 = ((vpart_41 * vs_7.m0) + vline_40);
-	t86 = PROVEN(3) || t85 < vparts_10.len;
-	CHECK(t86, 2);
-	p87 = (GLOBAL s2 *)(vparts_10.p + t85);
-	if (OK) p87->v = vown_42;
-	L4:;
+		L77:;
+		t142 = z141;
+		t142.m0 = vsum_74;
+		t142.m1 = ((f64)vlargest_75 * (f64)vlargest_75);
+		p143 = (SHARED s4 *)(vofStrands_15.p);
+		t144 = PROVEN(2) || vstrand_73 < U64(16);
+		CHECK(t144, 2);
+		t145 = t144 ? (u32)vstrand_73 : 0;
+		t147 = PROVEN(3) || vwithin_72 < U64(17);
+		CHECK(t147, 2);
+		t148 = t147 ? (u32)vwithin_72 : 0;
+		if (OK) p143->v.e[t145].e[t148] = t142;
+	S1:; }
+		TELL_GROUP();
+	BARRIER();
+		HEAR_GROUP();
+	if (!at) {
+		t155.m0 = LOCAL_X;
+		t155.m1 = LOCAL_Y;
+		t155.m2 = LOCAL_Z;
+		t156 = t155;
+		if (!(t156.m1 == U64(0))) goto L157;
+		vall_158 = z159;
+		t162 = U64(0);
+		for (;;) {
+			if (t162 >= U64(16)) goto L161;
+			vi_165 = t162;
+			t168.m0 = LOCAL_X;
+			t168.m1 = LOCAL_Y;
+			t168.m2 = LOCAL_Z;
+			t169 = t168;
+			t170 = vall_158;
+			p171 = (SHARED s4 *)(vofStrands_15.p);
+			t172 = 1 ? (u32)vi_165 : 0;
+			t174 = t169.m0;
+			t175 = PROVEN(4) || t174 < U64(17);
+			CHECK(t175, 3);
+			t176 = t175 ? (u32)t174 : 0;
+			t178 = p171->v.e[t172].e[t176];
+			vs_180 = t170;
+			vt_181 = t178;
+			vresult_183 = z182;
+			if (!(vt_181.m1 > vs_180.m1)) goto L185;
+			vs_180.m1 = vt_181.m1;
+			L185:;
+			t187 = z186;
+			t187.m0 = (vs_180.m0 + vt_181.m0);
+			t187.m1 = vs_180.m1;
+			vresult_183 = t187;
+			vall_158 = vresult_183;
+			t162++;
+		}
+		L161:;
+		t190.m0 = LOCAL_X;
+		t190.m1 = LOCAL_Y;
+		t190.m2 = LOCAL_Z;
+		t191 = t190;
+		t192 = vparts_11.len;
+		t193 = (((vpart_44 * vlines_8) + (vband_43 * U64(16))) + t191.m0);
+		t194 = (t192 - U64(1));
+		t195 = ((i64)t193 < (i64)t194 ? t193 : t194);
+		t196 = PROVEN(5) || t195 < vparts_11.len;
+		CHECK(t196, 4);
+		p197 = (GLOBAL s5 *)(vparts_11.p + t195);
+		if (OK) p197->v = vall_158;
+		L157:;
+	S2:; }
+	if (at == 4) at = 0;
 	END();
 }
 `,
@@ -1771,8 +1451,8 @@ var accelKernelLaunchChooseScale = launch.Kernel{Name: "launchChooseScale", Grou
 		Layout:       "int, int, []{sum float64, largest float64}, []{exponent int64, weight float32, norm float32}",
 		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: false, Exact: false,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0x3, Proofs: []int{14, 16}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 0, 8, 8}, {15, 0, 1, 2}, {0, 16, 16, 0}, {4, 3, 4, 0}, {15, 0, 1, 4}, {2, 5, 6, 0}, {1, 0, 0, 8}, {4, 7, 8, 0}, {1, 3, 0, 0}, {15, 0, 1, 10}, {2, 9, 11, 0}, {1, 2, 0, 0}, {16, 12, 13, 0}, {1, 2, 1, 0}, {16, 11, 15, 0}},
-		Sites: []string{"scale.go:78: index out of range", "scale.go:91: index out of range"},
+		Provable: true, Checks: 0x3, Proofs: []int{10, 12}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 0, 8, 8}, {15, 0, 1, 2}, {1, 0, 0, 8}, {4, 3, 4, 0}, {1, 3, 0, 0}, {15, 0, 1, 6}, {2, 5, 7, 0}, {1, 2, 0, 0}, {16, 8, 9, 0}, {1, 2, 1, 0}, {16, 7, 11, 0}},
+		Sites: []string{"scale.go:97: index out of range", "scale.go:114: index out of range"},
 		Code: `
 typedef struct { f64 m0; f64 m1; } s0;
 typedef struct { u64 m0; f32 m1; f32 m2; } s1;
@@ -1784,17 +1464,17 @@ typedef struct { GLOBAL s1 *p; u64 len, cap; } s6;
 typedef struct { u64 m0; u64 m1; } s7;
 typedef struct { header launch; span spans[2]; s7 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	s4 z1 = {0}, vt_6, t30, t78;
+	s4 z1 = {0}, vt_6, t23, t81;
 	s5 t2, vparts_9;
 	s6 t3, vscales_10;
-	u64 vlines_7, vslices_8, t16, t17, t19, vslice_22, t26, vstrand_29, t32, t33, vresult_64, t68, vexponent_74, t80;
-	f64 vwhole_11, vfullestSlice_12, vlargest_13, vsum_23, t39, t40, t41, t42, t43, t44, t45, t51, t56, t57, vbound_58, vx_63, t66, vresult_75, t77;
-	u8 t34, t59, t81;
-	GLOBAL s2 *p35;
-	s0 z36 = {0}, t37, vpart_38;
-	u32 t46;
-	s1 z52 = {0}, t53, vown_54;
-	GLOBAL s3 *p82;
+	u64 vlines_7, vslices_8, t16, t17, t19, vslice_22, t25, t26, vresult_67, t71, vexponent_77, t83;
+	s0 vall_11, z12 = {0}, z29 = {0}, t30, vpart_31, t33, vs_35, vt_36, z37 = {0}, vresult_38, z41 = {0}, t42;
+	f64 vfullestSlice_13, vwhole_46, t50, vresult_57, t59, t61, t62, t63, vleastUnitSquared_64, vx_66, t69, vresult_78, t80;
+	u8 t27, t84;
+	GLOBAL s2 *p28;
+	u32 t44;
+	s1 z51 = {0}, t52, vown_53;
+	GLOBAL s3 *p85;
 	BEGIN();
 	BIND(t2, s0, 0);
 	BIND(t3, s1, 1);
@@ -1803,83 +1483,84 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	vslices_8 = args.values.m1;
 	vparts_9 = t2;
 	vscales_10 = t3;
-	vwhole_11 = ((f64)0e+00);
-	vfullestSlice_12 = ((f64)0e+00);
-	vlargest_13 = ((f64)0e+00);
+	vall_11 = z12;
+	vfullestSlice_13 = ((f64)0e+00);
 	t16 = vslices_8;
 	t17 = (i64)U64(0) < (i64)t16 ? (u64)(i64)t16 - (u64)(i64)U64(0) : 0;
 	t19 = U64(0);
 	for (;;) {
 		if (t19 >= t17) goto L15;
 		if (!OK) goto L15;
-		t46 = t17 - t19 < 4096 ? (u32)(t17 - t19) : 4096;
+		t44 = t17 - t19 < 4096 ? (u32)(t17 - t19) : 4096;
 		for (;;) {
-			if (t46-- == 0) goto L47;
+			if (t44-- == 0) goto L45;
 			vslice_22 = t19;
-			vsum_23 = ((f64)0e+00);
-			t26 = U64(0);
-			for (;;) {
-				if (t26 >= U64(16)) goto L25;
-				vstrand_29 = t26;
-				t32 = gx;
-				t33 = ((((vslice_22 * U64(16)) + vstrand_29) * vlines_7) + t32);
-				t34 = PROVEN(0) || t33 < vparts_9.len;
-				CHECK(t34, 1);
-				p35 = (GLOBAL s2 *)(vparts_9.p + t33);
-				t37 = z36;
-				if (t34) t37 = p35->v;
-				vpart_38 = t37;
-				t39 = vpart_38.m1;
-				t40 = f64_max(vlargest_13, t39);
-				t41 = (vsum_23 + vpart_38.m0);
-				t42 = t40;
-				vsum_23 = t41;
-				vlargest_13 = t42;
-				t26++;
-			}
-			L25:;
-			t43 = f64_max(vfullestSlice_12, vsum_23);
-			t44 = (vwhole_11 + vsum_23);
-			t45 = t43;
-			vwhole_11 = t44;
-			vfullestSlice_12 = t45;
+			t25 = gx;
+			t26 = ((vslice_22 * vlines_7) + t25);
+			t27 = PROVEN(0) || t26 < vparts_9.len;
+			CHECK(t27, 1);
+			p28 = (GLOBAL s2 *)(vparts_9.p + t26);
+			t30 = z29;
+			if (t27) t30 = p28->v;
+			vpart_31 = t30;
+			t33 = vall_11;
+			vs_35 = t33;
+			vt_36 = vpart_31;
+			vresult_38 = z37;
+			if (!(vt_36.m1 > vs_35.m1)) goto L40;
+			vs_35.m1 = vt_36.m1;
+			L40:;
+			t42 = z41;
+			t42.m0 = (vs_35.m0 + vt_36.m0);
+			t42.m1 = vs_35.m1;
+			vresult_38 = t42;
+			vall_11 = vresult_38;
+			if (!(vpart_31.m0 > vfullestSlice_13)) goto L43;
+			vfullestSlice_13 = vpart_31.m0;
+			L43:;
 			t19++;
 		}
-		L47:;
+		L45:;
 	}
 	L15:;
-	if (!(vwhole_11 < (((f64)3e+00) * vfullestSlice_12))) goto L49;
-	vfullestSlice_12 = (vfullestSlice_12 * ((f64)4e+00));
-	L49:;
-	t51 = F64(sqrt)(vwhole_11);
-	t53 = z52;
-	t53.m2 = (f32)t51;
-	vown_54 = t53;
-	t56 = (vlargest_13 * ((f64)1.6e+01));
-	t57 = f64_max(vfullestSlice_12, t56);
-	vbound_58 = t57;
-	t59 = (((f64)0e+00) < vbound_58);
-	if (!t59) goto L60;
-	t59 = (vbound_58 <= ((f64)1.7976931348623157e+308));
+	vwhole_46 = vall_11.m0;
+	if (!(vwhole_46 < (((f64)3e+00) * vfullestSlice_13))) goto L48;
+	vfullestSlice_13 = (vfullestSlice_13 * ((f64)2e+00));
+	L48:;
+	t50 = F64(sqrt)(vwhole_46);
+	t52 = z51;
+	t52.m2 = (f32)(t50 / ((f64)5.12e+02));
+	vown_53 = t52;
+	if (!(vwhole_46 > ((f64)1.7976931348623157e+308))) goto L55;
+	vresult_57 = ((f64)0e+00);
+	t59 = f64_from(U64(9221120237041090561));
+	vresult_57 = t59;
+	vown_53.m2 = (f32)vresult_57;
+	goto L54;
+	L55:;
+	if (!(vwhole_46 > ((f64)0e+00))) goto L60;
+	t61 = (vfullestSlice_13 / ((f64)3.3554432e+07));
+	t62 = (vall_11.m1 / ((f64)4.194304e+06));
+	t63 = f64_max(t61, t62);
+	vleastUnitSquared_64 = t63;
+	vx_66 = vleastUnitSquared_64;
+	vresult_67 = U64(0);
+	t69 = F64(fabs)(vx_66);
+	t71 = f64_bits(t69);
+	vresult_67 = ((U64(52) < 64 ? t71 >> ((u32)U64(52) & 63) : 0) - U64(1023));
+	vown_53.m0 = ((u64)((i64)vresult_67 >> (U64(1) < 64 ? (u32)U64(1) : 63)) + U64(1));
+	vexponent_77 = (U64(2) * vown_53.m0);
+	vresult_78 = ((f64)0e+00);
+	t80 = f64_from((U64(52) < 64 ? (vexponent_77 + U64(1023)) << ((u32)U64(52) & 63) : 0));
+	vresult_78 = t80;
+	vown_53.m1 = (f32)(vresult_78 / vwhole_46);
 	L60:;
-	if (!t59) goto L61;
-	vx_63 = vbound_58;
-	vresult_64 = U64(0);
-	t66 = F64(fabs)(vx_63);
-	t68 = f64_bits(t66);
-	vresult_64 = ((U64(52) < 64 ? t68 >> ((u32)U64(52) & 63) : 0) - U64(1023));
-	vown_54.m0 = (((u64)((i64)vresult_64 >> (U64(1) < 64 ? (u32)U64(1) : 63)) + U64(1)) - U64(13));
-	vexponent_74 = (U64(2) * vown_54.m0);
-	vresult_75 = ((f64)0e+00);
-	t77 = f64_from((U64(52) < 64 ? (vexponent_74 + U64(1023)) << ((u32)U64(52) & 63) : 0));
-	vresult_75 = t77;
-	vown_54.m1 = (f32)(vresult_75 / vwhole_11);
-	L61:;
-	t80 = gx;
-	t81 = PROVEN(1) || t80 < vscales_10.len;
-	CHECK(t81, 2);
-	p82 = (GLOBAL s3 *)(vscales_10.p + t80);
-	if (OK) p82->v = vown_54;
+	L54:;
+	t83 = gx;
+	t84 = PROVEN(1) || t83 < vscales_10.len;
+	CHECK(t84, 2);
+	p85 = (GLOBAL s3 *)(vscales_10.p + t83);
+	if (OK) p85->v = vown_53;
 	L4:;
 	END();
 }
@@ -1894,23 +1575,25 @@ func accelRunLaunchFinish(hostArgs *launch.Args, hostFirst kernel.Thread, hostEn
 	hostP2 := launch.Slice[accelScale](hostArgs, 1)
 	hostP3 := launch.Slice[float32](hostArgs, 2)
 	hostP4 := launch.Slice[bool](hostArgs, 3)
-	hostP7 := launch.Slice[float32](hostArgs, 4)
+	hostP5 := launch.Slice[bool](hostArgs, 4)
+	hostP8 := launch.Slice[float32](hostArgs, 5)
 	hostValues := launch.Values[struct {
 		p0 accelResults
-		p5 float32
 		p6 float32
-		p8 int
+		p7 float32
+		p9 int
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
 //line finish.go:8
-		func(t kernel.Thread, r accelResults, ofA, ofB []accelScale, sums []float32, rejected []bool, alpha, beta float32, c []float32, strideOfC int) {
+		func(t kernel.Thread, r accelResults, ofA, ofB []accelScale, sums []float32, huge, rejected []bool, alpha, beta float32, c []float32, strideOfC int) {
 			top, col := t.Y()*accelRun, t.X()
-			scaled := !rejected[top/accelTileSide*r.tilesAcross+col/accelTileSide]
+			tile := top/accelTileSide*r.tilesAcross + col/accelTileSide
+			isHuge, isRejected := huge[tile], rejected[tile]
 			var values [accelRun]float32
 			for i := range accelRun {
 				row := min(top+i, r.rows-1)
-				sum, exponent := sums[row*r.stride+col], ofA[row].exponent+ofB[col].exponent
-				if !scaled {
+				sum, exponent := sums[row*r.runs*accelRun+col], ofA[row].exponent+ofB[col].exponent
+				if isHuge || isRejected {
 					exponent = 0
 				}
 				values[i] = alpha * float32(float64(sum)*accelPowerOfTwo(exponent))
@@ -1925,56 +1608,119 @@ func accelRunLaunchFinish(hostArgs *launch.Args, hostFirst kernel.Thread, hostEn
 					c[min(top+i, r.rows-1)*strideOfC+col] = values[i]
 				}
 			}
-		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostP1, hostP2, hostP3, hostP4, hostValues.p5, hostValues.p6, hostP7, hostValues.p8)
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostP1, hostP2, hostP3, hostP4, hostP5, hostValues.p6, hostValues.p7, hostP8, hostValues.p9)
 	}
 }
 
-func accelRunLaunchJudge(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
+func accelRunLaunchScreen(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
 	hostP2 := launch.Slice[accelScale](hostArgs, 0)
 	hostP3 := launch.Slice[accelScale](hostArgs, 1)
-	hostP4 := launch.Slice[float32](hostArgs, 2)
-	hostP5 := launch.Slice[float32](hostArgs, 3)
+	hostP4 := launch.Slice[accelSingles](hostArgs, 2)
+	hostP5 := launch.Slice[bool](hostArgs, 3)
 	hostP6 := launch.Slice[bool](hostArgs, 4)
 	hostValues := launch.Values[struct {
 		p0 accelResults
 		p1 float32
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line judge.go:76
-		func(t kernel.Thread, r accelResults, k float32, ofA, ofB []accelScale, sizes, sums []float32, rejected []bool) {
-			surplusOfLines := kernel.Shared[[2 * accelTileSide]int32](t)
+//line judge.go:29
+		func(t kernel.Thread, r accelResults, sample float32, ofA, ofB []accelScale, sizes []accelSingles, huge, hopeful []bool) {
+			const doubt, overflow = 1, 2
+			var found int32
+			for n := range accelPerSide / accelRun {
+				across := t.Group().X*(accelTileSide/accelRun) + n*accelGroupSide + t.Local().X
+				ofCols := r.scalesOfRun(ofB, across)
+				for i := range accelPerSide {
+					row := t.Group().Y*accelTileSide + i*accelGroupSide + t.Local().Y
+					a, size := accelScaleAt(ofA, row, r.rows), r.at(sizes, row, across)
+					for j := range accelRun {
+						b, plain := ofCols[j], accelSizeError*sample*size[j]
+						if accelLossOf(a, b) > plain*plain*(a.weight*b.weight) {
+							found |= doubt
+						}
+						if !(a.norm*b.norm < accelSafeFromOverflow) {
+							found |= doubt
+						}
+						if a.norm*b.norm >= accelSafeFromOverflow {
+							found |= overflow
+						}
+					}
+				}
+			}
+			if found = kernel.GroupReduce(t, found, func(x, y int32) int32 { return x | y }); t.Rank() == 0 {
+				tile := t.Group().Y*r.tilesAcross + t.Group().X
+				huge[tile], hopeful[tile] = found&overflow != 0, found == 0
+			}
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostP2, hostP3, hostP4, hostP5, hostP6)
+	}
+}
+
+func accelRunLaunchJudge(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
+	hostP2 := launch.Slice[accelScale](hostArgs, 0)
+	hostP3 := launch.Slice[accelScale](hostArgs, 1)
+	hostP4 := launch.Slice[accelSingles](hostArgs, 2)
+	hostP5 := launch.Slice[bool](hostArgs, 3)
+	hostP6 := launch.Slice[bool](hostArgs, 4)
+	hostP7 := launch.Slice[bool](hostArgs, 5)
+	hostValues := launch.Values[struct {
+		p0 accelResults
+		p1 float32
+	}](hostArgs)
+	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
+//line judge.go:97
+		func(t kernel.Thread, r accelResults, k float32, ofA, ofB []accelScale, sums []accelSingles, huge, hopeful, rejected []bool) {
+
+			surpluses := kernel.Shared[[2 * accelTileSide][accelGroupSide + 1]int32](t)
 			x, y := t.Local().X, t.Local().Y
 
-			top, left := max(min(t.Group().Y*accelTileSide, r.rows-accelTileSide), 0), max(min(t.Group().X*accelTileSide, r.cols-accelTileSide), 0)
+			top := max(min(t.Group().Y*accelTileSide, r.rows-accelTileSide), 0)
+			firstRun := max(min(t.Group().X*(accelTileSide/accelRun), (r.cols+accelRun-1)/accelRun-accelTileSide/accelRun), 0)
+
+			tile := t.Group().Y*r.tilesAcross + t.Group().X
+			isSplit := func(down, across int) bool { return hopeful[down*r.tilesAcross+across] }
+			above, before := top/accelTileSide, firstRun/(accelTileSide/accelRun)
+			if !isSplit(above, before) || !isSplit(above, t.Group().X) || !isSplit(t.Group().Y, before) || !isSplit(t.Group().Y, t.Group().X) {
+				if t.Rank() == 0 {
+					rejected[tile] = !huge[tile]
+				}
+				return
+			}
 
 			var own accelEvidence
-			var surplusOfCols [accelPerSide]int32
-			for i := range accelPerSide {
-				var surplusOfRow int32
-				for j := range accelPerSide {
-					down, across := top+i*accelGroupSide+y, left+j*accelGroupSide+x
-					row, col := min(down, r.rows-1), min(across, r.cols-1)
-					e := accelWeigh(ofA[row], ofB[col], k, sums[row*r.stride+col], r.sample*sizes[row*r.stride+col])
-					if down != row || across != col {
-						e = accelEvidence{}
+			var surplusOfRows [accelPerSide]int32
+			for n := range accelPerSide / accelRun {
+				across := firstRun + n*accelGroupSide + x
+				ofCols := r.scalesOfRun(ofB, across)
+				var surplusOfCols [accelRun]int32
+				for i := range accelPerSide {
+					row := top + i*accelGroupSide + y
+					ofRow, sum := accelScaleAt(ofA, row, r.rows), r.at(sums, row, across)
+					for j := range accelRun {
+						e := accelWeigh(ofRow, ofCols[j], k, sum[j])
+						surplus := e.survival - e.count*accelLeastSurvival
+						own, surplusOfRows[i], surplusOfCols[j] = own.and(e), surplusOfRows[i]+surplus, surplusOfCols[j]+surplus
 					}
-					surplus := e.survival - e.count*accelLeastSurvival
-					own, surplusOfRow, surplusOfCols[j] = own.and(e), surplusOfRow+surplus, surplusOfCols[j]+surplus
 				}
-				kernel.AtomicAdd(&surplusOfLines[i*accelGroupSide+y], surplusOfRow)
+				for j := range accelRun {
+					surpluses[accelTileSide+(n*accelRun+j)*accelGroupSide+x][y] = surplusOfCols[j]
+				}
 			}
-			for j := range accelPerSide {
-				kernel.AtomicAdd(&surplusOfLines[accelTileSide+j*accelGroupSide+x], surplusOfCols[j])
+			for i := range accelPerSide {
+				surpluses[i*accelGroupSide+y][x] = surplusOfRows[i]
 			}
 			t.Barrier()
-			if surplusOfLines[t.Rank()] < 0 {
+			var surplus int32
+			for i := range accelGroupSide {
+				surplus += surpluses[t.Rank()][i]
+			}
+			if surplus < 0 {
 				own.doubts++
 			}
 			all := kernel.GroupReduce(t, own, func(e, f accelEvidence) accelEvidence { return e.and(f) })
 			if t.Rank() == 0 {
-				rejected[t.Group().Y*r.tilesAcross+t.Group().X] = all.rejects()
+				rejected[tile] = all.rejects()
 			}
-		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostP2, hostP3, hostP4, hostP5, hostP6)
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostP2, hostP3, hostP4, hostP5, hostP6, hostP7)
 	}
 }
 
@@ -1991,8 +1737,8 @@ func accelRunLaunchSplit(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd
 		func(t kernel.Thread, s accelSource, data []float32, scales []accelScale, p accelPieces, out []accelHalves) {
 			var lead, rest, whole, sizes accelHalves
 			for i := range accelRun {
-				line, l := s.lineAndStep(t.X()*accelRun+i, t.Y())
-				x := float32(float64(s.at(data, line, l)) * accelPowerOfTwo(-scales[min(line, s.lines-1)].exponent))
+				line, _ := s.turn(t.X()*accelRun+i, t.Y())
+				x := float32(float64(s.at(data, t.X()*accelRun+i, t.Y())) * accelPowerOfTwo(-scales[line].exponent))
 				rounded := kernel.RoundToEven(x)
 				lead[i], rest[i] = float16.Fromfloat32(rounded), float16.Fromfloat32(x-rounded)
 				whole[i], sizes[i] = float16.Fromfloat32(x), float16.Fromfloat32(kernel.Abs(x))
@@ -2002,7 +1748,7 @@ func accelRunLaunchSplit(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd
 			if p.hasWhole {
 				out[p.whole+at] = whole
 			}
-			if s.alongK() {
+			if s.alongK {
 				if place, chosen := p.sample(t.X() * accelRun); chosen {
 					out[p.sizes+t.Y()*p.stride+place/accelRun] = sizes
 				}
@@ -2013,74 +1759,41 @@ func accelRunLaunchSplit(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd
 	}
 }
 
-func accelRunLaunchRedo(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
-	hostP3 := launch.Slice[float32](hostArgs, 0)
-	hostP4 := launch.Slice[float32](hostArgs, 1)
-	hostP5 := launch.Slice[bool](hostArgs, 2)
-	hostP6 := launch.Slice[float32](hostArgs, 3)
-	hostValues := launch.Values[struct {
-		p0 accelResults
-		p1 accelSource
-		p2 accelSource
-	}](hostArgs)
-	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line redo.go:62
-		func(t kernel.Thread, r accelResults, inA, inB accelSource, a, b []float32, rejected []bool, sums []float32) {
-			stageA, stageB := kernel.Shared[accelStage](t), kernel.Shared[accelStage](t)
-			if !rejected[t.Group().Y*r.tilesAcross+t.Group().X] {
-				return
-			}
-			x, y := t.Local().X, t.Local().Y
-			top, left := t.Group().Y*accelTileSide, t.Group().X*accelTileSide
-			var upperLeft, upperRight, lowerLeft, lowerRight accelPatch
-			row, col := top+y*accelRun, left+x*accelRun
-			nextA, nextB := inA.fetch(a, t.Rank(), top, 0), inB.fetch(b, t.Rank(), left, 0)
-			for n := range (inA.k + accelStageDepth - 1) / accelStageDepth {
-				inA.deposit(stageA, t.Rank(), nextA)
-				inB.deposit(stageB, t.Rank(), nextB)
-				t.Barrier()
-				nextA, nextB = inA.fetch(a, t.Rank(), top, (n+1)*accelStageDepth), inB.fetch(b, t.Rank(), left, (n+1)*accelStageDepth)
-				if row < r.rows && col < r.cols {
-					for l := range accelStageDepth {
-						upper, lower, near, far := stageA[l][y], stageA[l][accelGroupSide+y], stageB[l][x], stageB[l][accelGroupSide+x]
-						upperLeft.add(upper, near)
-						upperRight.add(upper, far)
-						lowerLeft.add(lower, near)
-						lowerRight.add(lower, far)
-					}
-				}
-				t.Barrier()
-			}
-			upperLeft.store(r, row, col, sums)
-			upperRight.store(r, row, col+accelTileSide/2, sums)
-			lowerLeft.store(r, row+accelTileSide/2, col, sums)
-			lowerRight.store(r, row+accelTileSide/2, col+accelTileSide/2, sums)
-		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostValues.p2, hostP3, hostP4, hostP5, hostP6)
-	}
-}
-
 func accelRunLaunchMeasure(hostArgs *launch.Args, hostFirst kernel.Thread, hostEnd int) {
-	hostP2 := launch.Slice[float32](hostArgs, 0)
-	hostP3 := launch.Slice[accelSquares](hostArgs, 1)
+	hostP3 := launch.Slice[float32](hostArgs, 0)
+	hostP4 := launch.Slice[accelSquares](hostArgs, 1)
 	hostValues := launch.Values[struct {
 		p0 accelSource
 		p1 int
+		p2 int
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line scale.go:41
-		func(t kernel.Thread, s accelSource, slice int, data []float32, parts []accelSquares) {
-			line, part := s.lineAndStep(t.X(), t.Y())
-			var own accelSquares
+//line scale.go:40
+		func(t kernel.Thread, s accelSource, lines, slice int, data []float32, parts []accelSquares) {
+			ofStrands := kernel.Shared[[accelGroupSide][accelGroupSide + 1]accelSquares](t)
+			band, part := s.turn(t.Group().X, t.Group().Y)
+			within, strand := s.turn(t.Local().X, t.Local().Y)
+			var sum float64
+			var largest float32
 			for unit := range slice / accelSliceUnit {
-				for i := range accelRun {
-					x := float64(s.at(data, line, part/accelStrands*slice+unit*accelSliceUnit+i*accelStrands+part%accelStrands))
-					if own.sum += x * x; x*x > own.largest {
-						own.largest = x * x
+				for i := range accelSliceUnit / accelGroupSide {
+					col, row := s.turn(band*accelGroupSide+within, part*slice+unit*accelSliceUnit+i*accelGroupSide+strand)
+					x := kernel.Abs(s.at(data, col, row))
+					if sum += float64(x) * float64(x); x > largest {
+						largest = x
 					}
 				}
 			}
-			parts[part*s.lines+line] = own
-		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostP2, hostP3)
+			ofStrands[strand][within] = accelSquares{sum, float64(largest) * float64(largest)}
+			t.Barrier()
+			if t.Local().Y == 0 {
+				var all accelSquares
+				for i := range accelGroupSide {
+					all = all.and(ofStrands[i][t.Local().X])
+				}
+				parts[min(part*lines+band*accelGroupSide+t.Local().X, len(parts)-1)] = all
+			}
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostValues.p1, hostValues.p2, hostP3, hostP4)
 	}
 }
 
@@ -2092,23 +1805,26 @@ func accelRunLaunchChooseScale(hostArgs *launch.Args, hostFirst kernel.Thread, h
 		p1 int
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line scale.go:73
+//line scale.go:93
 		func(t kernel.Thread, lines, slices int, parts []accelSquares, scales []accelScale) {
-			var whole, fullestSlice, largest float64
+			var all accelSquares
+			var fullestSlice float64
 			for slice := range slices {
-				var sum float64
-				for strand := range accelStrands {
-					part := parts[(slice*accelStrands+strand)*lines+t.X()]
-					sum, largest = sum+part.sum, max(largest, part.largest)
+				part := parts[slice*lines+t.X()]
+				if all = all.and(part); part.sum > fullestSlice {
+					fullestSlice = part.sum
 				}
-				whole, fullestSlice = whole+sum, max(fullestSlice, sum)
 			}
+			whole := all.sum
 			if whole < 3*fullestSlice {
-				fullestSlice *= 4
+				fullestSlice *= 2
 			}
-			own := accelScale{norm: float32(math.Sqrt(whole))}
-			if bound := max(fullestSlice, largest*(1<<(2*(accelSliceNormBits-accelLeadBits)))); 0 < bound && bound <= math.MaxFloat64 {
-				own.exponent = accelExponentOf(bound)>>1 + 1 - accelSliceNormBits
+			own := accelScale{norm: float32(math.Sqrt(whole) / accelNormUnit)}
+			if whole > math.MaxFloat64 {
+				own.norm = float32(math.NaN())
+			} else if whole > 0 {
+				leastUnitSquared := max(fullestSlice/accelMostSum, all.largest/(1<<(2*accelLeadBits)))
+				own.exponent = accelExponentOf(leastUnitSquared)>>1 + 1
 				own.weight = float32(accelPowerOfTwo(2*own.exponent) / whole)
 			}
 			scales[t.X()] = own
@@ -2116,14 +1832,14 @@ func accelRunLaunchChooseScale(hostArgs *launch.Args, hostFirst kernel.Thread, h
 	}
 }
 
-//line judge.go:14
+//line tile.go:16
 type accelResults struct {
-	rows, cols, stride int
-	tilesAcross        int
-	sample             float32
+	rows, cols  int
+	runs        int
+	tilesAcross int
 }
 
-//line scale.go:56
+//line scale.go:74
 type accelScale struct {
 	exponent int64
 	weight   float32
@@ -2134,52 +1850,89 @@ const accelRun = 4
 
 const accelTileSide = 128
 
-//line scale.go:100
+//line scale.go:123
 func accelPowerOfTwo(exponent int64) float64 {
 	return math.Float64frombits(uint64(exponent+accelExponentBias) << accelFractionBits)
 }
 
-//line judge.go:43
-type accelEvidence struct {
-	doubts, count, survival int32
-	loss                    float32
-}
+//line tile.go:13
+type accelSingles struct{ a, b, c, d float32 }
 
 const accelPerSide = 8
 
 const accelGroupSide = 16
 
-//line judge.go:59
-func accelWeigh(a, b accelScale, k, sum, size float32) (e accelEvidence) {
+//line tile.go:37
+func (r accelResults) scalesOfRun(ofB []accelScale, across int) (scales [accelRun]accelScale) {
+	for j := range accelRun {
+		scales[j] = accelScaleAt(ofB, across*accelRun+j, r.cols)
+	}
+	return scales
+}
+
+//line tile.go:29
+func accelScaleAt(scales []accelScale, line, lines int) accelScale {
+	own := scales[min(line, lines-1)]
+	if line >= lines {
+		return accelScale{}
+	}
+	return own
+}
+
+//line tile.go:23
+func (r accelResults) at(runs []accelSingles, row, across int) [accelRun]float32 {
+	s := runs[min(row, r.rows-1)*r.runs+min(across, r.runs-1)]
+	return [accelRun]float32{s.a, s.b, s.c, s.d}
+}
+
+const accelSizeError = 1.0 * 47.0 / 1677721600.0
+
+//line judge.go:18
+func accelLossOf(a, b accelScale) float32 {
+	if a.weight*b.weight > 0 {
+		return accelSplitError * accelSplitError * (b.weight + 2*a.weight)
+	}
+	return 0
+}
+
+const accelSafeFromOverflow = 1.0 * 649037107316853453566312041152512.0
+
+//line judge.go:69
+type accelEvidence struct {
+	doubts, count, survival int32
+	loss                    float32
+}
+
+//line judge.go:85
+func accelWeigh(a, b accelScale, k, sum float32) (e accelEvidence) {
 	weight := a.weight * b.weight
-	switch {
-	case !(a.norm*b.norm < accelSafeFromOverflow):
-		e.doubts = 1
-	case weight > 0:
-		e.count, e.survival = 1, int32(min(accelFullSurvival*k*sum*sum*weight, accelMostSurvival))
-		if e.loss = accelSplitError * accelSplitError * (b.weight + 2*a.weight); e.loss > accelSizeError*accelSizeError*(size*size*weight) {
-			e.doubts = 1
-		}
+	e.survival, e.loss = int32(min(accelFullSurvival*k*sum*sum*weight, accelMostSurvival)), accelLossOf(a, b)
+	if weight > 0 {
+		e.count = 1
 	}
 	return e
 }
 
 const accelLeastSurvival = 64
 
-//line judge.go:48
+//line judge.go:74
 func (e accelEvidence) and(f accelEvidence) accelEvidence {
 	return accelEvidence{e.doubts + f.doubts, e.count + f.count, e.survival + f.survival, e.loss + f.loss}
 }
 
-//line judge.go:52
+//line judge.go:78
 func (e accelEvidence) rejects() bool {
 	count := float32(max(e.count, 1))
 	plain := accelNormError * min(float32(e.survival)/(count*accelFullSurvival), 1)
 	return e.doubts > 0 || e.loss > count*plain*plain
 }
 
-//line scale.go:10
-type accelSource struct{ lines, k, lineStep, kStep int }
+//line scale.go:11
+type accelSource struct {
+	rows, cols int32
+	stride     int
+	alongK     bool
+}
 
 //line pieces.go:16
 type accelPieces struct {
@@ -2193,25 +1946,22 @@ type accelPieces struct {
 //line pieces.go:12
 type accelHalves = [accelRun]float16.Float16
 
-//line scale.go:16
-func (s accelSource) lineAndStep(x, y int) (line, step int) {
-	if s.alongK() {
+//line scale.go:18
+func (s accelSource) turn(x, y int) (int, int) {
+	if s.alongK {
 		return y, x
 	}
 	return x, y
 }
 
-//line scale.go:24
-func (s accelSource) at(data []float32, line, l int) float32 {
-	x := data[min(line, s.lines-1)*s.lineStep+min(l, s.k-1)*s.kStep]
-	if line >= s.lines || l >= s.k {
+//line scale.go:26
+func (s accelSource) at(data []float32, col, row int) float32 {
+	x := data[int(min(int32(row), s.rows-1))*s.stride+int(min(int32(col), s.cols-1))]
+	if int32(row) >= s.rows || int32(col) >= s.cols {
 		return 0
 	}
 	return x
 }
-
-//line scale.go:13
-func (s accelSource) alongK() bool { return s.kStep == 1 }
 
 //line pieces.go:26
 func (p accelPieces) sample(l int) (place int, chosen bool) {
@@ -2222,63 +1972,26 @@ func (p accelPieces) sample(l int) (place int, chosen bool) {
 	return group*accelRun + l%accelRun, (uint32(l/accelRun)^mixed)&(1<<p.sampleBits-1) == 0
 }
 
-//line redo.go:11
-type accelStage [accelStageDepth][accelTileSide/accelRun + 1][accelRun]float32
-
-//line redo.go:38
-type accelPatch [accelRun][accelRun]float32
-
-//line redo.go:22
-func (s accelSource) fetch(data []float32, rank, firstLine, firstStep int) (values [accelPerThread]float32) {
-	for i := range accelPerThread {
-		line, l := s.seat(rank, i)
-		values[i] = s.at(data, firstLine+line, firstStep+l)
-	}
-	return values
-}
-
-const accelStageDepth = 8
-
-//line redo.go:30
-func (s accelSource) deposit(to *accelStage, rank int, values [accelPerThread]float32) {
-	for i := range accelPerThread {
-		line, l := s.seat(rank, i)
-		to[l][line/accelRun][line%accelRun] = values[i]
-	}
-}
-
-//line redo.go:40
-func (p *accelPatch) add(a, b [accelRun]float32) {
-	for i := range accelRun {
-		for j := range accelRun {
-			p[i][j] = kernel.FMA(a[i], b[j], p[i][j])
-		}
-	}
-}
-
-//line redo.go:48
-func (p *accelPatch) store(r accelResults, top, left int, sums []float32) {
-	for i := range accelRun {
-		for j := range accelRun {
-			if top+i < r.rows && left+j < r.cols {
-				sums[min(top+i, r.rows-1)*r.stride+min(left+j, r.cols-1)] = p[i][j]
-			}
-		}
-	}
-}
-
-//line scale.go:36
+//line scale.go:35
 type accelSquares struct{ sum, largest float64 }
 
 const accelSliceUnit = 64
 
-const accelStrands = 16
+//line scale.go:66
+func (s accelSquares) and(t accelSquares) accelSquares {
+	if t.largest > s.largest {
+		s.largest = t.largest
+	}
+	return accelSquares{s.sum + t.sum, s.largest}
+}
 
-const accelSliceNormBits = 13
+const accelNormUnit = 1.0 * 512.0
+
+const accelMostSum = 1.0 * 33554432.0
 
 const accelLeadBits = 11
 
-//line scale.go:96
+//line scale.go:119
 func accelExponentOf(x float64) int64 {
 	return int64(math.Float64bits(math.Abs(x))>>accelFractionBits) - accelExponentBias
 }
@@ -2287,27 +2000,10 @@ const accelExponentBias = 1023
 
 const accelFractionBits = 52
 
-const accelSafeFromOverflow = 1.0 * 170141183460469231731687303715884105728.0
+const accelSplitError = 1.0 * 7.0 / 125000.0
 
 const accelFullSurvival = 256
 
 const accelMostSurvival = 1024
 
-const accelSplitError = 1.0 * 7.0 / 125000.0
-
-const accelSizeError = 1.0 * 47.0 / 1677721600.0
-
 const accelNormError = 1.0 * 1.0 / 67108864.0
-
-const accelPerThread = 4
-
-//line redo.go:14
-func (s accelSource) seat(rank, i int) (line, l int) {
-	n := i*accelGroupThreads + rank
-	if s.alongK() {
-		return n / accelStageDepth, n % accelStageDepth
-	}
-	return n % accelTileSide, n / accelTileSide
-}
-
-const accelGroupThreads = 256

@@ -34,6 +34,13 @@ func newRig(t *testing.T) rig {
 	return rig{t, h}
 }
 
+// usualAt has no fewer slices in a shallow product than Usual has in any.
+func usualAt(k int) Config {
+	config := Usual
+	config.Slice = min(Usual.Slice, roundUp(k*Usual.Slice/Usual.LeastDepth, sliceUnit))
+	return config
+}
+
 // run returns a·b + beta·c, where c starts as ones.
 func (r rig) run(config Config, multiply multiplier, p *trial.Problem, beta float64) []float32 {
 	upload := func(rows, cols int, values []float32) matrix.Layout {
@@ -50,12 +57,13 @@ func (r rig) run(config Config, multiply multiplier, p *trial.Problem, beta floa
 
 // holdsOnHopper runs the real kernels around the model of the matrix units.
 func (r rig) holdsOnHopper(p *trial.Problem, served bool) {
-	c := p.Reference().Compare(r.run(Usual, onHopper, p, 0), p.Sequential())
-	r.Logf("error: largest %.2g against %.2g, RMS %.2g against %.2g; %.0f%% alike", c.Split.Largest, c.Plain.Largest, c.Split.RMS, c.Plain.RMS, 100*c.Same)
+	redone = 0
+	c := p.Reference().Compare(r.run(usualAt(p.K), onHopper, p, 0), p.Sequential())
+	r.Logf("error: largest %.2g against %.2g, RMS %.2g against %.2g", c.Split.Largest, c.Plain.Largest, c.Split.RMS, c.Plain.RMS)
 	assert.Zero(r, c.Wrong)
 	assert.LessOrEqual(r, c.Ratio(), 1.0)
-	if served && c.Plain.Largest > 0 {
-		assert.Less(r, c.Same, 0.5, "it was not split")
+	if served {
+		assert.Zero(r, redone, "it was not split")
 	}
 }
 
@@ -86,15 +94,15 @@ func TestAccuracyAcrossABinade(t *testing.T) {
 }
 
 // The errors of a whole product would hide those of one line.
-func TestALineThatCancelsIsComputedPlainly(t *testing.T) {
+func TestALineThatCancelsIsNotSplit(t *testing.T) {
 	r, p := newRig(t), trial.Named("cancellingInOneRow")[0].Make(*side, *side, shallowest)
-	assert.Equal(t, p.Sequential()[:p.N], r.run(Usual, submit, p, 0)[:p.N], "a row")
+	assert.Equal(t, p.Rounded()[:p.N], r.run(usualAt(p.K), submit, p, 0)[:p.N], "a row")
 	p = &trial.Problem{M: p.N, N: p.M, K: p.K, A: trial.Transposed(p.B, p.N), B: trial.Transposed(p.A, p.K)}
-	assert.Equal(t, trial.Transposed(p.Sequential(), p.N)[:p.M], trial.Transposed(r.run(Usual, submit, p, 0), p.N)[:p.M], "a column")
+	assert.Equal(t, trial.Transposed(p.Rounded(), p.N)[:p.M], trial.Transposed(r.run(usualAt(p.K), submit, p, 0), p.N)[:p.M], "a column")
 }
 
 // In one of these runs of k the sample holds the term, and makes |A|·|B| seem four times as large.
-func TestOneDominantTermIsComputedPlainly(t *testing.T) {
+func TestOneDominantTermIsNotSplit(t *testing.T) {
 	for back := 1; back <= Usual.Sample; back++ {
 		p := trial.Named("nearlyConstant")[0].Make(*side, *side, shallowest)
 		l := p.K - back*run
@@ -102,8 +110,15 @@ func TestOneDominantTermIsComputedPlainly(t *testing.T) {
 			p.A[i*p.K+l] *= 1900
 			p.B[l*p.N+i] *= 1900
 		}
-		assert.Equal(t, p.Sequential(), newRig(t).run(Usual, submit, p, 0), "step %d", l)
+		assert.Equal(t, p.Rounded(), newRig(t).run(usualAt(p.K), submit, p, 0), "step %d", l)
 	}
+}
+
+func TestSumsThatMayOverflowAreAddedInOrder(t *testing.T) {
+	p := trial.Named("overflowing")[0].Make(*side, *side, *depth/2)
+	plain := p.Sequential()
+	require.NotZero(t, p.Reference().Compare(p.Rounded(), plain).Wrong, "some overflow only on the way")
+	assert.Equal(t, plain, newRig(t).run(usualAt(p.K), submit, p, 0))
 }
 
 func TestTheTrialSeesWhatIsWrong(t *testing.T) {

@@ -1,10 +1,14 @@
 package splitgemm
 
 import (
+	"cmp"
+
 	"github.com/accel/accel"
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/linalg"
 	"github.com/accel/accel/internal/matrix"
+	"github.com/accel/accel/internal/owngemm"
 )
 
 const halfSize, singleSize = 2, 4
@@ -22,45 +26,30 @@ type job struct {
 
 func buffer[T any](v engine.View) accel.Buffer[T] { return accel.Buffer[T](engine.Typed[T](v)) }
 
-// sourceOf describes a matrix whose rows are the lines.
-func sourceOf(m matrix.Layout) source {
-	lines, k := m.Dims()
-	steps := m.Stepped()
-	return source{lines, k, steps.RowStep, steps.ColStep}
-}
-
-// threads returns a grid with so many threads across the lines and along them, where one takes
-// several elements of a stored row.
-func (s source) threads(across, along, several int) accel.Grid {
-	if s.alongK() {
-		return accel.Threads(along/several, across)
-	}
-	return accel.Threads(across/several, along)
-}
-
 // operand is a matrix whose rows are lines along k, with its pieces.
 type operand struct {
-	source
 	order
-	data   accel.Buffer[float32]
+	lines  int // with those of zeros that follow
+	plain  matrix.Layout
 	scales accel.Buffer[scale]
 	pieces matrix.Layout
 }
 
 // steps returns a range of k of the pieces.
 func (o *operand) steps(first, count int) matrix.Layout {
-	lines, _ := o.pieces.Dims()
-	return o.pieces.View(halfSize, 0, first, lines, count)
+	return o.pieces.View(halfSize, 0, first, o.lines, count)
 }
 
 // prepare submits the splitting of m's rows.
 func (j *job) prepare(m matrix.Layout, at order, scales, memory engine.View) (*operand, error) {
-	o := &operand{source: sourceOf(m), order: at, data: buffer[float32](m.Data), scales: buffer[scale](scales)}
-	lines := roundUp(o.lines, lineUnit)
-	if o.alongK() {
+	lines, _ := m.Dims()
+	lines = roundUp(lines, lineUnit)
+	o := &operand{order: at, lines: lines, plain: m, scales: buffer[scale](scales)}
+	s := source{int32(m.Rows), int32(m.Cols), m.Stride, !m.Transposed}
+	if s.alongK {
 		o.pieces = matrix.New(memory, halfSize, lines, at.end, at.end)
 	} else {
-		o.pieces = matrix.New(memory, halfSize, at.end, lines, lines).T()
+		o.pieces = matrix.New(memory, halfSize, at.end, lines, roundUp(lines, strideUnit)).T()
 	}
 	step := o.pieces.Stepped().ColStep
 	places := pieces{
@@ -68,42 +57,83 @@ func (j *job) prepare(m matrix.Layout, at order, scales, memory engine.View) (*o
 		lead: at.lead * step / run, rest: at.rest * step / run, whole: max(at.whole, 0) * step / run, sizes: at.sizes * step / run,
 	}
 
-	h, parts := (*accel.Handle)(j.h), buffer[squares](j.parts)
-	if err := launchMeasure(h, o.threads(o.lines, j.slices*strands, 1), o.source, j.slice, o.data, parts); err != nil {
+	h, data, parts := (*accel.Handle)(j.h), buffer[float32](m.Data), buffer[squares](j.parts)
+	if err := launchMeasure(h, accel.Groups(s.turn(lines/groupSide, j.slices)), s, lines, j.slice, data, parts); err != nil {
 		return nil, err
 	}
-	if err := launchChooseScale(h, accel.Threads(o.lines), o.lines, j.slices, parts, o.scales); err != nil {
+	if err := launchChooseScale(h, accel.Threads(lines), lines, j.slices, parts, o.scales); err != nil {
 		return nil, err
 	}
-	return o, launchSplit(h, o.threads(lines, j.depth, run), o.source, o.data, o.scales, places, buffer[halves](memory))
+	x, y := s.turn(lines, j.depth)
+	return o, launchSplit(h, accel.Threads(x/run, y), s, data, o.scales, places, buffer[halves](memory))
 }
 
 // block submits c = alpha·a·bᵀ + beta·c. Only its last launch writes c.
 func (j *job) block(alpha float64, a, b *operand, beta float64, c matrix.Layout) error {
-	rows, cols := roundUp(c.Rows, lineUnit), roundUp(c.Cols, lineUnit)
-	product := func(inA, inB, depth int, beta float64, into engine.View) error {
-		return j.multiply(j.h, driver.Float16, 1, a.steps(inA, depth), b.steps(inB, depth).T(), beta, matrix.New(into, singleSize, rows, cols, cols))
+	padded := func(memory engine.View) matrix.Layout {
+		return matrix.New(memory, singleSize, a.lines, b.lines, b.lines)
 	}
-	err := product(a.sizes, b.sizes, j.sampled(), 0, j.sizes)
-	if err == nil {
-		err = product(a.lead, b.rest, 2*j.depth, 0, j.sums)
-	}
-	for l := 0; l < j.depth && err == nil; l += j.slice {
-		err = product(a.lead+l, b.lead+l, min(j.slice, j.depth-l), 1, j.sums)
-	}
-	if err != nil {
-		return err
-	}
-
-	h, sums, rejected := (*accel.Handle)(j.h), buffer[float32](j.sums), buffer[bool](j.rejected)
-	r := results{rows: c.Rows, cols: c.Cols, stride: cols, tilesAcross: ceilDiv(c.Cols, tileSide), sample: float32(int(1) << j.sampleBits)}
+	h, sums := (*accel.Handle)(j.h), padded(j.sums)
+	huge, hopeful, rejected := buffer[bool](j.huge), buffer[bool](j.hopeful), buffer[bool](j.rejected)
+	r := results{rows: c.Rows, cols: c.Cols, runs: b.lines / run, tilesAcross: ceilDiv(c.Cols, tileSide)}
 	tiles := accel.Groups(r.tilesAcross, ceilDiv(c.Rows, tileSide))
-	if err := launchJudge(h, tiles, r, float32(a.k), a.scales, b.scales, buffer[float32](j.sizes), sums, rejected); err != nil {
+
+	if err := j.multiply(j.h, driver.Float16, 1, a.steps(a.sizes, j.sampled()), b.steps(b.sizes, j.sampled()).T(), 0, padded(j.sizes)); err != nil {
 		return err
 	}
-	if err := launchRedo(h, tiles, r, a.source, b.source, a.data, b.data, rejected, sums); err != nil {
+	if err := launchScreen(h, tiles, r, float32(int(1)<<j.sampleBits), a.scales, b.scales, buffer[singles](j.sizes), huge, hopeful); err != nil {
 		return err
 	}
-	return launchFinish(h, accel.Threads(c.Cols, ceilDiv(c.Rows, run)), r, a.scales, b.scales, sums, rejected,
+	if err := j.addPieces(a.steps(a.lead, 2*j.depth), b.steps(b.rest, 2*j.depth).T(), 0, 0, sums); err != nil {
+		return err
+	}
+	if err := j.addPieces(a.steps(a.lead, j.depth), b.steps(b.lead, j.depth).T(), j.slice, 1, sums); err != nil {
+		return err
+	}
+	_, k := a.plain.Dims()
+	if err := launchJudge(h, tiles, r, float32(k), a.scales, b.scales, buffer[singles](j.sums), huge, hopeful, rejected); err != nil {
+		return err
+	}
+	// No order of adding in float32 is as accurate as every other, and cuBLAS's depends on the shape.
+	// So tiles are redone in float64, unless they must overflow as plain arithmetic does.
+	inside := sums.View(singleSize, 0, 0, c.Rows, c.Cols)
+	if err := redo(j.h, driver.Float64, a.plain, b.plain.T(), inside, j.rejected, j.panels); err != nil {
+		return err
+	}
+	if err := redo(j.h, driver.Float32, a.plain, b.plain.T(), inside, j.huge, j.panels); err != nil {
+		return err
+	}
+	return launchFinish(h, accel.Threads(c.Cols, ceilDiv(c.Rows, run)), r, a.scales, b.scales, buffer[float32](j.sums), huge, rejected,
 		float32(alpha), float32(beta), buffer[float32](c.Data), c.Operand().Stride)
+}
+
+// addPieces submits the hopeful tiles, at least, of sums = a·b + beta·sums. Unless slice is zero, the
+// matrix units take only so many steps of k at a time.
+func (j *job) addPieces(a, b matrix.Layout, slice int, beta float64, sums matrix.Layout) error {
+	if owngemm.HasMaskedHalves(&j.h.DeviceOf().Info) {
+		g, operands := describe(driver.Float16, a, b, beta, sums)
+		return owngemm.RunMaskedHalves(j.h, g, operands, j.hopeful, slice)
+	}
+	_, k := a.Dims()
+	slice = cmp.Or(slice, k)
+	for l := 0; l < k; l, beta = l+slice, 1 {
+		steps := min(slice, k-l)
+		if err := j.multiply(j.h, driver.Float16, 1, a.View(halfSize, 0, l, sums.Rows, steps), b.View(halfSize, l, 0, steps, sums.Cols), beta, sums); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// redo submits some tiles of sums = a·b, in the arithmetic of one type. Tests replace it on the CPU,
+// which cannot run those kernels.
+var redo = func(h *engine.Handle, arithmetic driver.ElementType, a, b, sums matrix.Layout, mask, scratch engine.View) error {
+	g, operands := describe(driver.Float32, a, b, 0, sums)
+	return owngemm.RunMaskedSingles(h, g, operands, arithmetic, mask, scratch)
+}
+
+func describe(in driver.ElementType, a, b matrix.Layout, beta float64, sums matrix.Layout) (*driver.Gemm, *engine.Operands) {
+	g, operands := &driver.Gemm{In: in, Out: driver.Float32, Alpha: 1, Beta: beta}, new(engine.Operands)
+	linalg.Describe(g, operands, &a, &b, &sums)
+	return g, operands
 }

@@ -11,10 +11,11 @@
 // hundred times smaller, and so is the error of rounding their factors to float16.
 //
 // That error follows the norms of the lines, while plain arithmetic's follows |A|·|B|, and is less
-// where terms cancel. A third product estimates |A|·|B|. One kernel compares the errors that the two
-// ways are likely to make, tile by tile, and another computes again, in float32, each tile where
-// splitting is not the more accurate, or that may not be finite. The host learns nothing about the
-// data, so it never waits, and a graph decides anew at each replay.
+// where terms cancel. So a small product first estimates |A|·|B|, and one kernel screens out the tiles
+// where splitting would be the less accurate, or that may not be finite. The others are split, and
+// a second kernel judges by their sums whether they have cancelled. Each tile that fails either is
+// computed in float64, or in float32 if it may overflow. The verdicts are masks that later kernels
+// read, so the host never waits, and a graph decides anew at each replay.
 package splitgemm
 
 //go:generate go run github.com/accel/accel/internal/translate/gen

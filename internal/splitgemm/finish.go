@@ -5,14 +5,15 @@ import "github.com/accel/accel/kernel"
 // finish alone writes c. It has a thread for each run of rows of a column.
 //
 //accel:kernel group=32x8 fuse name=launchFinish
-func finish(t kernel.Thread, r results, ofA, ofB []scale, sums []float32, rejected []bool, alpha, beta float32, c []float32, strideOfC int) {
+func finish(t kernel.Thread, r results, ofA, ofB []scale, sums []float32, huge, rejected []bool, alpha, beta float32, c []float32, strideOfC int) {
 	top, col := t.Y()*run, t.X()
-	scaled := !rejected[top/tileSide*r.tilesAcross+col/tileSide]
+	tile := top/tileSide*r.tilesAcross + col/tileSide
+	isHuge, isRejected := huge[tile], rejected[tile]
 	var values [run]float32
 	for i := range run {
 		row := min(top+i, r.rows-1)
-		sum, exponent := sums[row*r.stride+col], ofA[row].exponent+ofB[col].exponent
-		if !scaled {
+		sum, exponent := sums[row*r.runs*run+col], ofA[row].exponent+ofB[col].exponent
+		if isHuge || isRejected { // and so not scaled
 			exponent = 0
 		}
 		values[i] = alpha * float32(float64(sum)*powerOfTwo(exponent))

@@ -22,7 +22,7 @@ import (
 const m, n, k = 131, 141, 523
 
 var (
-	small  = splitgemm.Config{LeastSide: 16, LeastDepth: 512, Slice: 512, Sample: 4, Workspace: 1 << 30}
+	small  = splitgemm.Config{LeastSide: 16, LeastDepth: 512, Slice: 64, Sample: 4, Workspace: 1 << 30}
 	signed = trial.Named("signed")[0]
 	nan    = float32(math.NaN())
 )
@@ -93,7 +93,7 @@ func (r rig) close(want, got []float32) {
 func (r rig) keepsItsMeaning(layouts ...int) {
 	const alpha, beta = -0.75, 1.5
 	p, before := signed.Make(m, n, k), signed.Make(m, 8, n).A
-	p.A[k-1] = float32(math.Inf(1)) // in the first row, so the second row of tiles is spared
+	p.A[m*k-1] = float32(math.Inf(1)) // in the last row, so the first row of tiles is spared
 	after := p.Sequential()
 	for i := range after {
 		after[i] = alpha*after[i] + beta*before[i]
@@ -116,22 +116,26 @@ func TestViewsAndScalarsKeepTheirMeaning(t *testing.T) {
 	open(t, "cpu:0", small).keepsItsMeaning(0, 1, 2, 3, 4, 5, 6, 7)
 }
 
-// splitsOnlyWhatItCan relies on a rejected tile's having the very bits of the sequential product.
+// splitsOnlyWhatItCan relies on a rejected tile's having the very bits of the rounded product.
+// The last tile is judged with lines of the one before, and shares its fate.
 func (r rig) splitsOnlyWhatItCan() {
-	p := signed.Make(m, n, k)
-	p.A[0], p.B[0] = nan, float32(math.Inf(1))
-	got, plain := r.product(p), p.Sequential()
-	assert.Zero(r, p.Reference().Compare(got, plain).Wrong)
-	var alike [2][2]bool
-	for _, i := range []int{1, m - 1} {
-		for j, cols := range [][2]int{{1, 128}, {128, n}} {
-			alike[i/128][j] = slices.Equal(got[i*n+cols[0]:i*n+cols[1]], plain[i*n+cols[0]:i*n+cols[1]])
+	const tile, m, n = 128, 16, 3*128 + 13
+	for spoilt, want := range map[int][]bool{0: {true, false, false, false}, 2 * tile: {false, false, true, true}, n - 1: {false, false, false, true}} {
+		p := signed.Make(m, n, k)
+		p.B[spoilt] = float32(math.Inf(1))
+		rounded, turned := p.Rounded(), &trial.Problem{M: n, N: m, K: k, A: trial.Transposed(p.B, n), B: trial.Transposed(p.A, k)}
+		for lines, got := range map[string][]float32{"column": r.product(p), "row": trial.Transposed(r.product(turned), m)} {
+			assert.Zero(r, p.Reference().Compare(got, p.Sequential()).Wrong)
+			var alike []bool
+			for left := 0; left < n; left += tile {
+				alike = append(alike, slices.Equal(got[left:min(left+tile, n)], rounded[left:min(left+tile, n)]))
+			}
+			assert.Equal(r, want, alike, "%s %d", lines, spoilt)
 		}
 	}
-	assert.Equal(r, [2][2]bool{{true, true}, {true, false}}, alike)
 }
 
-func TestOnlyTheTilesThatNeedItAreComputedPlainly(t *testing.T) {
+func TestOnlyTheTilesThatNeedItAreRedone(t *testing.T) {
 	open(t, "cpu:0", small).splitsOnlyWhatItCan()
 }
 

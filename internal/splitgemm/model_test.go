@@ -10,6 +10,7 @@ import (
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
 	"github.com/accel/accel/internal/matrix"
+	"github.com/accel/accel/kernel"
 )
 
 // Hopper's matrix units, as found by Xie and others (arXiv:2511.10909) and by Khattak and Mikaitis
@@ -80,6 +81,46 @@ func onHopper(h *engine.Handle, in driver.ElementType, alpha float64, a, b matri
 		}
 		return nil
 	}, engine.Claim{View: a.Data, Arg: "a"}, engine.Claim{View: b.Data, Arg: "b"}, engine.Claim{View: c.Data, Arg: "c", Write: true})
+}
+
+// redone counts the elements that the CPU has redone.
+var redone int
+
+// The CPU redoes tiles as the kernels do.
+func init() {
+	onDevice := redo
+	redo = func(h *engine.Handle, arithmetic driver.ElementType, a, b, sums matrix.Layout, mask, scratch engine.View) error {
+		if h.DeviceOf().Backend != "cpu" {
+			return onDevice(h, arithmetic, a, b, sums, mask, scratch)
+		}
+		_, k := a.Dims()
+		inA, inB := a.Stepped(), b.Stepped()
+		return h.OnHost(func(memory [][]byte) error {
+			left, right, out := engine.Elements[float32](memory[0]), engine.Elements[float32](memory[1]), engine.Elements[float32](memory[2])
+			for i := range sums.Rows {
+				for j := range sums.Cols {
+					if memory[3][i/tileSide*ceilDiv(sums.Cols, tileSide)+j/tileSide] == 0 {
+						continue
+					}
+					var sum float64
+					for l := range k {
+						if x, y := left[inA.At(i, l)], right[inB.At(l, j)]; arithmetic == driver.Float64 {
+							sum += float64(x) * float64(y)
+						} else {
+							sum = float64(kernel.FMA(x, y, float32(sum)))
+						}
+					}
+					out[i*sums.Stride+j] = float32(sum)
+					redone++
+				}
+			}
+			for i := range memory[4] { // whatever shares it with the panels is lost
+				memory[4][i] = 0xff
+			}
+			return nil
+		}, engine.Claim{View: a.Data}, engine.Claim{View: b.Data}, engine.Claim{View: sums.Data, Write: true},
+			engine.Claim{View: mask}, engine.Claim{View: scratch, Write: true})
+	}
 }
 
 func TestTheModelCutsAsHopperDoes(t *testing.T) {

@@ -37,8 +37,8 @@ func (p pieces) sample(l int) (place int, chosen bool) {
 func split(t kernel.Thread, s source, data []float32, scales []scale, p pieces, out []halves) {
 	var lead, rest, whole, sizes halves
 	for i := range run {
-		line, l := s.lineAndStep(t.X()*run+i, t.Y())
-		x := float32(float64(s.at(data, line, l)) * powerOfTwo(-scales[min(line, s.lines-1)].exponent))
+		line, _ := s.turn(t.X()*run+i, t.Y())
+		x := float32(float64(s.at(data, t.X()*run+i, t.Y())) * powerOfTwo(-scales[line].exponent))
 		rounded := kernel.RoundToEven(x)
 		lead[i], rest[i] = float16.Fromfloat32(rounded), float16.Fromfloat32(x-rounded)
 		whole[i], sizes[i] = float16.Fromfloat32(x), float16.Fromfloat32(kernel.Abs(x))
@@ -48,7 +48,7 @@ func split(t kernel.Thread, s source, data []float32, scales []scale, p pieces, 
 	if p.hasWhole {
 		out[p.whole+at] = whole
 	}
-	if s.alongK() {
+	if s.alongK {
 		if place, chosen := p.sample(t.X() * run); chosen {
 			out[p.sizes+t.Y()*p.stride+place/run] = sizes
 		}

@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
 )
 
 const (
-	// Slices are multiples of sliceUnit, and lines are padded to one of lineUnit, so that every
+	// Slices and k are multiples of sliceUnit, and lines are padded to one of lineUnit, so that every
 	// product is aligned as the fastest kernels need, whatever its operands are.
-	sliceUnit, lineUnit = 64, 16
-	// With fewer slices the units would be too coarse, and most tiles would be rejected.
-	leastSlices = 8
+	sliceUnit, lineUnit = 64, groupSide
+	// strideUnit starts each stored row of the pieces on a line of the cache.
+	strideUnit = 128 / halfSize
 	// partAlignment is that of each part of the workspace, in bytes.
 	partAlignment = 256
 )
@@ -26,10 +27,7 @@ type plan struct {
 }
 
 func planOf(config *Config, m, n, k int) plan {
-	p := plan{m: m, n: n, depth: roundUp(k, sliceUnit), sampleBits: uint8(bits.TrailingZeros(uint(config.Sample)))}
-	p.slice = roundUp(ceilDiv(p.depth, max(ceilDiv(p.depth, config.Slice), leastSlices)), sliceUnit)
-	p.slices = ceilDiv(p.depth, p.slice)
-	return p
+	return plan{m, n, roundUp(k, sliceUnit), config.Slice, ceilDiv(k, config.Slice), uint8(bits.TrailingZeros(uint(config.Sample)))}
 }
 
 func (p plan) sampled() int { return p.depth >> p.sampleBits }
@@ -41,43 +39,50 @@ type order struct{ lead, rest, whole, sizes, end int }
 const absent = -1
 
 func (p plan) orders() (a, b order) {
-	k := p.depth
-	return order{lead: 0, rest: k, whole: absent, sizes: 2 * k, end: 2*k + p.sampled()},
-		order{rest: 0, whole: k, lead: 2 * k, sizes: 3 * k, end: 3*k + p.sampled()}
+	k, sampled := p.depth, roundUp(p.sampled(), strideUnit)
+	return order{lead: 0, rest: k, whole: absent, sizes: 2 * k, end: 2*k + sampled},
+		order{rest: 0, whole: k, lead: 2 * k, sizes: 3 * k, end: 3*k + sampled}
 }
 
 // workspace is the scratch memory of a block.
 type workspace struct {
 	piecesOfA, piecesOfB, scalesOfA, scalesOfB engine.View
-	parts, sums, sizes, rejected               engine.View
+	parts, sums, sizes                         engine.View
+	// These masks have the tiles that may overflow, that are split, and that are computed in float64.
+	huge, hopeful, rejected engine.View
+	// panels is for redoing tiles. It overlies piecesOfA and sizes, which have served by then.
+	panels engine.View
 }
 
-// layOut calls place with each part of w and its bytes, in order.
-func (p plan) layOut(w *workspace, place func(part *engine.View, bytes int64)) {
-	size := func(element int, rows, cols int) int64 { return int64(element) * int64(rows) * int64(cols) }
+// layOut calls place with each part of w and where it lies, and returns the bytes of them all.
+func (p plan) layOut(w *workspace, place func(part *engine.View, offset, bytes int64)) int64 {
+	var end int64
+	next := func(part *engine.View, element, rows, cols int) {
+		bytes := int64(element) * int64(rows) * int64(cols)
+		place(part, end, bytes)
+		end += roundUp(bytes, partAlignment)
+	}
 	m, n := roundUp(p.m, lineUnit), roundUp(p.n, lineUnit)
 	a, b := p.orders()
-	place(&w.piecesOfA, size(halfSize, m, a.end))
-	place(&w.piecesOfB, size(halfSize, n, b.end))
-	place(&w.scalesOfA, size(engine.SizeOf[scale](), m, 1))
-	place(&w.scalesOfB, size(engine.SizeOf[scale](), n, 1))
-	place(&w.parts, size(engine.SizeOf[squares](), max(m, n), p.slices*strands))
-	place(&w.sums, size(singleSize, m, n))
-	place(&w.sizes, size(singleSize, m, n))
-	place(&w.rejected, size(1, ceilDiv(m, tileSide), ceilDiv(n, tileSide)))
+	next(&w.piecesOfB, halfSize, roundUp(n, strideUnit), b.end)
+	next(&w.scalesOfA, engine.SizeOf[scale](), m, 1)
+	next(&w.scalesOfB, engine.SizeOf[scale](), n, 1)
+	next(&w.parts, engine.SizeOf[squares](), max(m, n), p.slices)
+	next(&w.sums, singleSize, m, n)
+	for _, mask := range []*engine.View{&w.huge, &w.hopeful, &w.rejected} {
+		next(mask, 1, ceilDiv(m, tileSide), ceilDiv(n, tileSide))
+	}
+	spent, panels := end, owngemm.MaskedScratch(m, n, p.depth)
+	next(&w.piecesOfA, halfSize, roundUp(m, strideUnit), a.end)
+	next(&w.sizes, singleSize, m, n)
+	place(&w.panels, spent, panels)
+	return max(end, spent+panels)
 }
 
-func (p plan) bytes() (total int64) {
-	p.layOut(new(workspace), func(_ *engine.View, bytes int64) { total += roundUp(bytes, partAlignment) })
-	return total
-}
+func (p plan) bytes() int64 { return p.layOut(new(workspace), func(*engine.View, int64, int64) {}) }
 
 func (p plan) carve(memory engine.View) (w workspace) {
-	offset := 0
-	p.layOut(&w, func(part *engine.View, bytes int64) {
-		*part = memory.Sub(offset, int(bytes))
-		offset += roundUp(int(bytes), partAlignment)
-	})
+	p.layOut(&w, func(part *engine.View, offset, bytes int64) { *part = memory.Sub(int(offset), int(bytes)) })
 	return w
 }
 

@@ -46,9 +46,9 @@ func TestTheSampleTakesOneRunFromEachGroup(t *testing.T) {
 
 // With beta = 1, an element that is computed twice or never shows.
 func TestAProductThatFailsMidwayIsFinishedPlainly(t *testing.T) {
-	const productsInABlock = 2 + leastSlices
+	const productsInABlock = 2 + shallowest/sliceUnit
 	p := trial.Named("integers")[0].Make(tileSide+8, tileSide+8, shallowest)
-	config := Usual
+	config := usualAt(p.K)
 	config.LeastSide, config.Workspace = tileSide, planOf(&config, tileSide, tileSide, p.K).bytes()
 	want := p.Sequential() // exact
 	for i := range want {

@@ -6,86 +6,109 @@ import (
 	"github.com/accel/accel/kernel"
 )
 
-// source is an operand as lines along k. It counts in elements.
-type source struct{ lines, k, lineStep, kStep int }
+// source is an operand as it is stored. Its sides are those of a block, so 32 bits hold them, and
+// wider arithmetic would take longer than the loads.
+type source struct {
+	rows, cols int32
+	stride     int
+	alongK     bool // its rows are its lines
+}
 
-// alongK reports whether the elements of a line adjoin.
-func (s source) alongK() bool { return s.kStep == 1 }
-
-// lineAndStep names the axes of a grid whose X runs along the operand's stored rows.
-func (s source) lineAndStep(x, y int) (line, step int) {
-	if s.alongK() {
+// turn takes a line and a step of k to a column and a row, and back.
+func (s source) turn(x, y int) (int, int) {
+	if s.alongK {
 		return y, x
 	}
 	return x, y
 }
 
 // at returns zero beyond the operand. It loads all the same, so that a thread's loads overlap.
-func (s source) at(data []float32, line, l int) float32 {
-	x := data[min(line, s.lines-1)*s.lineStep+min(l, s.k-1)*s.kStep]
-	if line >= s.lines || l >= s.k {
+func (s source) at(data []float32, col, row int) float32 {
+	x := data[int(min(int32(row), s.rows-1))*s.stride+int(min(int32(col), s.cols-1))]
+	if int32(row) >= s.rows || int32(col) >= s.cols {
 		return 0
 	}
 	return x
 }
 
-// strands is the threads that take turns at the elements of one slice of a line.
-const strands = sliceUnit / run
-
 // squares describes some elements. float64 holds the square of any float32.
 type squares struct{ sum, largest float64 }
 
-// measure has a thread for each strand of each line.
+// measure has a group for each slice of groupSide lines. As many threads take turns at a line's elements.
 //
-//accel:kernel group=32x8 fuse name=launchMeasure
-func measure(t kernel.Thread, s source, slice int, data []float32, parts []squares) {
-	line, part := s.lineAndStep(t.X(), t.Y())
-	var own squares
+//accel:kernel group=16x16 fuse name=launchMeasure
+func measure(t kernel.Thread, s source, lines, slice int, data []float32, parts []squares) {
+	ofStrands := kernel.Shared[[groupSide][groupSide + 1]squares](t)
+	band, part := s.turn(t.Group().X, t.Group().Y)
+	within, strand := s.turn(t.Local().X, t.Local().Y)
+	var sum float64
+	var largest float32
 	for unit := range slice / sliceUnit {
-		for i := range run {
-			x := float64(s.at(data, line, part/strands*slice+unit*sliceUnit+i*strands+part%strands))
-			if own.sum += x * x; x*x > own.largest {
-				own.largest = x * x
+		for i := range sliceUnit / groupSide {
+			col, row := s.turn(band*groupSide+within, part*slice+unit*sliceUnit+i*groupSide+strand)
+			x := kernel.Abs(s.at(data, col, row))
+			if sum += float64(x) * float64(x); x > largest {
+				largest = x
 			}
 		}
 	}
-	parts[part*s.lines+line] = own
+	ofStrands[strand][within] = squares{sum, float64(largest) * float64(largest)}
+	t.Barrier()
+	if t.Local().Y == 0 {
+		var all squares
+		for i := range groupSide {
+			all = all.and(ofStrands[i][t.Local().X])
+		}
+		parts[min(part*lines+band*groupSide+t.Local().X, len(parts)-1)] = all
+	}
 }
 
-// scale describes a line. If that is not finite, neither is its norm.
+func (s squares) and(t squares) squares {
+	if t.largest > s.largest {
+		s.largest = t.largest
+	}
+	return squares{s.sum + t.sum, s.largest}
+}
+
+// scale describes a line. If that is not finite, its norm is NaN.
 type scale struct {
 	exponent int64   // its elements are counted in units of two to this power
 	weight   float32 // one over the sum of their squares, in those units, or zero if they all are
-	norm     float32
+	norm     float32 // in normUnits
 }
 
 const (
-	// A slice's sums stay below the product of two such norms. Up to 2²⁶, Hopper's matrix units add
-	// whole numbers with no loss but that of the last two bits of the total.
-	sliceNormBits = 13
+	// A slice's sums stay below the product of two lines' norms in it, which are kept below the root of
+	// this. Up to there, Hopper's matrix units add whole numbers with no loss but the total's last bit.
+	mostSum = 0x1p25
 	// float16 has every whole number of so many bits.
 	leadBits = 11
+	// normUnit keeps the norm of the deepest line within float32.
+	normUnit = 0x1p9
 )
 
 // chooseScale has a thread for each line, and takes the smallest unit that keeps to those limits.
 //
 //accel:kernel group=64 fuse name=launchChooseScale
 func chooseScale(t kernel.Thread, lines, slices int, parts []squares, scales []scale) {
-	var whole, fullestSlice, largest float64
+	var all squares
+	var fullestSlice float64
 	for slice := range slices {
-		var sum float64
-		for strand := range strands {
-			part := parts[(slice*strands+strand)*lines+t.X()]
-			sum, largest = sum+part.sum, max(largest, part.largest)
+		part := parts[slice*lines+t.X()]
+		if all = all.and(part); part.sum > fullestSlice {
+			fullestSlice = part.sum
 		}
-		whole, fullestSlice = whole+sum, max(fullestSlice, sum)
 	}
-	if whole < 3*fullestSlice { // plain arithmetic would lose less on so few terms than those two bits
-		fullestSlice *= 4
+	whole := all.sum
+	if whole < 3*fullestSlice { // plain arithmetic would lose less on so few terms than that bit
+		fullestSlice *= 2
 	}
-	own := scale{norm: float32(math.Sqrt(whole))}
-	if bound := max(fullestSlice, largest*(1<<(2*(sliceNormBits-leadBits)))); 0 < bound && bound <= math.MaxFloat64 {
-		own.exponent = exponentOf(bound)>>1 + 1 - sliceNormBits
+	own := scale{norm: float32(math.Sqrt(whole) / normUnit)}
+	if whole > math.MaxFloat64 {
+		own.norm = float32(math.NaN())
+	} else if whole > 0 {
+		leastUnitSquared := max(fullestSlice/mostSum, all.largest/(1<<(2*leadBits)))
+		own.exponent = exponentOf(leastUnitSquared)>>1 + 1
 		own.weight = float32(powerOfTwo(2*own.exponent) / whole)
 	}
 	scales[t.X()] = own

@@ -5,6 +5,7 @@ import (
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/gokernel"
+	"github.com/accel/accel/internal/owngemm"
 	"github.com/accel/accel/kernel/launch"
 )
 
@@ -13,7 +14,7 @@ func Sources(language driver.Language) (sources []driver.Source) {
 	info := &driver.Info{Type: driver.GPU, Language: language, Types: driver.SetOf(driver.Float32, driver.Float64)}
 	for _, k := range []*launch.Kernel{
 		&accelKernelLaunchMeasure, &accelKernelLaunchChooseScale, &accelKernelLaunchSplit,
-		&accelKernelLaunchJudge, &accelKernelLaunchRedo, &accelKernelLaunchFinish,
+		&accelKernelLaunchScreen, &accelKernelLaunchJudge, &accelKernelLaunchFinish,
 	} {
 		instance := k.Instances()[0]
 		form := gokernel.Form{Group: k.Group, Whole: instance.SeesGroups, Sides: 2, Narrow: true, Aligned: true}
@@ -21,5 +22,5 @@ func Sources(language driver.Language) (sources []driver.Source) {
 		source.Name = k.Name
 		sources = append(sources, source)
 	}
-	return sources
+	return append(sources, owngemm.MaskedSources(language, Usual.Slice)...)
 }

@@ -1,31 +1,36 @@
 package splitgemm
 
 import (
+	"regexp"
 	"sync/atomic"
 
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
 )
 
 // Config says which products are split, and how.
 type Config struct {
 	LeastSide, LeastDepth int   // of the products that are split
-	Slice                 int   // the most steps of k that the matrix units add up in the leading product
+	Slice                 int   // the steps of k that the matrix units add up in the leading product; a multiple of 64
 	Sample                int   // |A|·|B| is estimated from one in so many of its terms: 1, 2, 4 or 8
 	Workspace             int64 // the most bytes that a product takes
 }
 
-// Usual is reckoned from an H200's rates of arithmetic and memory, and has not been timed. With a
-// smaller k, data as common as rectified activations would have their tiles rejected.
-var Usual = Config{LeastSide: 2048, LeastDepth: 4096, Slice: 512, Sample: 4, Workspace: 1 << 30}
+// Usual was measured on an H200. With a smaller side, the tiles would not fill the GPU. With a smaller
+// k or longer slices, common data would be less accurate than in cuBLAS, where that divides k.
+var Usual = Config{LeastSide: 2048, LeastDepth: 4096, Slice: 128, Sample: 4, Workspace: 1 << 30}
 
 // proven holds the architectures that split. BenchmarkSplitGemm prints a GPU's entry once it has
 // shown splitting to be faster there, and no less accurate. Nothing else can show that, since the
 // scales are made for Hopper's matrix units, and earlier ones keep fewer bits.
-var proven = map[string]*Config{}
+var proven = map[string]*Config{"sm_90": &Usual}
+
+// cutDown matches the models that are sold with little float64, in which tiles are redone.
+var cutDown = regexp.MustCompile(`\bH(20|800)\b`)
 
 const (
-	shallowest = leastSlices * sliceUnit
+	shallowest = 8 * sliceUnit
 	// deepest keeps what the matrix units cut off the small products, which grows with k, negligible.
 	deepest = 1 << 16
 )
@@ -55,12 +60,16 @@ func Use(h *engine.Handle, config *Config) { settingOf(h).Store(config) }
 func settingOf(h *engine.Handle) *atomic.Pointer[Config] {
 	type key struct{}
 	setting, err := engine.Builtin(h, key{}, func() (*atomic.Pointer[Config], error) {
-		setting, config := new(atomic.Pointer[Config]), proven[h.DeviceOf().Info.Arch]
-		if config == nil {
+		info := &h.DeviceOf().Info
+		setting, config := new(atomic.Pointer[Config]), proven[info.Arch]
+		if config == nil || cutDown.MatchString(info.Name) {
 			return setting, nil
 		}
-		// The proof is of the vendor's products of float16, and not of our own.
-		takes, err := h.LibraryTakes(driver.Float16, driver.Float32)
+		// The proof is of the products that addPieces prefers. OpenCL, on the same GPU, has neither.
+		takes, err := owngemm.HasMaskedHalves(info), error(nil)
+		if !takes {
+			takes, err = h.LibraryTakes(driver.Float16, driver.Float32)
+		}
 		if takes {
 			setting.Store(config)
 		}

@@ -29,3 +29,9 @@ func TestOnlyAnEntryInTheTableMakesADeviceSplit(t *testing.T) {
 	}
 	assert.Nil(t, For(nil, &large))
 }
+
+func TestModelsWithLittleFloat64AreToldApart(t *testing.T) {
+	for name, want := range map[string]bool{"NVIDIA H20": true, "NVIDIA H20-3e": true, "NVIDIA H800 PCIe": true, "NVIDIA H200": false, "NVIDIA GH200 480GB": false} {
+		assert.Equal(t, want, cutDown.MatchString(name), name)
+	}
+}

@@ -6,7 +6,17 @@ import (
 	"github.com/accel/accel/kernel"
 )
 
-// Sequential returns the product as SGEMM computes it: one fused multiply-add after another.
+// Rounded returns the product as float64 computes it.
+func (p *Problem) Rounded() []float32 {
+	c, columns := make([]float32, p.M*p.N), Transposed(p.B, p.N)
+	for at := range c {
+		sum, _ := dot(p.A[at/p.N*p.K:][:p.K], columns[at%p.N*p.K:])
+		c[at] = float32(sum)
+	}
+	return c
+}
+
+// Sequential returns the product as SGEMM mostly computes it: one fused multiply-add after another.
 func (p *Problem) Sequential() []float32 {
 	c := make([]float32, p.M*p.N)
 	for i := range p.M {
@@ -69,9 +79,7 @@ type Errors struct{ Largest, RMS float64 }
 // Comparison says how a split product did beside a plain one.
 type Comparison struct {
 	Split, Plain Errors
-	// Same is the share of the elements that are alike in both. A rejected tile's all are.
-	Same float64
-	// Wrong counts those that no rounding explains, such as an infinity or a NaN in only one product.
+	// Wrong counts the elements that no rounding explains, such as an infinity or a NaN in only one product.
 	Wrong int
 }
 
@@ -85,18 +93,16 @@ func (c Comparison) Ratio() float64 {
 
 // Compare measures two dense results.
 func (r *Reference) Compare(split, plain []float32) (c Comparison) {
-	same, k := 0, float64(r.K)
+	k := float64(r.K)
 	for i, normOfA := range r.normsOfA {
 		for j, normOfB := range r.normsOfB {
-			switch x, y := float64(split[i*r.N+j]), float64(plain[i*r.N+j]); {
-			case x == y || math.IsNaN(x) && math.IsNaN(y):
-				same++
-			case !isFinite(x-y) || math.Abs(x-y) > k*(0x1p-24*normOfA*normOfB+math.SmallestNonzeroFloat32):
+			x, y := float64(split[i*r.N+j]), float64(plain[i*r.N+j])
+			same := x == y || math.IsNaN(x) && math.IsNaN(y)
+			if !same && (!isFinite(x-y) || math.Abs(x-y) > k*(0x1p-24*normOfA*normOfB+math.SmallestNonzeroFloat32)) {
 				c.Wrong++
 			}
 		}
 	}
-	c.Same = float64(same) / float64(len(plain))
 	c.Split, c.Plain = r.errorsOf(split), r.errorsOf(plain)
 	return c
 }
