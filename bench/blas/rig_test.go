@@ -18,8 +18,9 @@ type rig struct {
 	random *rand.Rand
 }
 
+// newRig keeps Gemm plain, as are the routines that are measured against it.
 func newRig(b *testing.B) *rig {
-	return &rig{b, device.Open(b, ""), rand.New(rand.NewPCG(1, 2))}
+	return &rig{b, device.Open(b, "", accel.PlainFloat32()), rand.New(rand.NewPCG(1, 2))}
 }
 
 func (r *rig) run(name string, f func(*rig)) {

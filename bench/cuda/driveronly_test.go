@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/accel/accel"
 	"github.com/accel/accel/bench/internal/device"
 	"github.com/accel/accel/bench/internal/target"
 )
@@ -30,7 +31,7 @@ func BenchmarkDriverOnlyGemm(b *testing.B) {
 	require.Error(b, library("cuBLAS").Err)
 	image, err := os.ReadFile(os.Getenv(peerImageVariable))
 	require.NoError(b, err)
-	r := &rig{TB: b, h: device.Open(b, "cuda:0")}
+	r := &rig{TB: b, h: device.Open(b, "cuda:0", accel.PlainFloat32())}
 	r.c, err = newCPeer(image, os.Getenv(peerBLASVariable))
 	r.ok(err)
 	b.Cleanup(func() { assert.NoError(b, r.c.close()) })

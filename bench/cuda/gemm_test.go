@@ -25,8 +25,9 @@ type element[T blas.Real] struct {
 }
 
 // BenchmarkGemm times square products beside cuBLAS, called from C with its default settings.
+// [BenchmarkSplitGemm] has the products of float32 that are not plain.
 func BenchmarkGemm(b *testing.B) {
-	gemmOfEachType(b, newRig(b), map[string]*target.Row{"float64": target.Gemm, "float16": target.Gemm, "bfloat16": target.Gemm})
+	gemmOfEachType(b, newRig(b, accel.PlainFloat32()), map[string]*target.Row{"float64": target.Gemm, "float16": target.Gemm, "bfloat16": target.Gemm})
 }
 
 // gemmOfEachType reports to the rows, which are keyed by element type.

@@ -27,8 +27,8 @@ type rig struct {
 	c       *cPeer
 }
 
-func newRig(b testing.TB) *rig {
-	r := &rig{TB: b, h: device.Open(b, "cuda:0")}
+func newRig(b testing.TB, options ...accel.Option) *rig {
+	r := &rig{TB: b, h: device.Open(b, "cuda:0", options...)}
 	cuBLAS := library("cuBLAS")
 	if err := errors.Join(cuBLAS.Err, library("NVRTC").Err); err != nil {
 		b.Skip("the peers need CUDA's toolkit: ", err)

@@ -139,7 +139,12 @@ func gemmRate[T ops.Float](s *site) (float64, error) {
 	for n*n > x.Len() {
 		n /= 2
 	}
-	r, err := measure([]*rig[T]{{h: s.h}}, usualLength, func(r *rig[T]) error {
+	plain, err := s.h.Device().Open(accel.PlainFloat32()) // only the largest products can be split, so that is no floor for the rest
+	if err != nil {
+		return 0, err
+	}
+	defer plain.Close()
+	r, err := measure([]*rig[T]{{h: plain}}, usualLength, func(r *rig[T]) error {
 		return blas.Gemm(r.h, 1, blas.Mat(n, n, x), blas.Mat(n, n, y), 0, blas.Mat(n, n, z))
 	})
 	return 2 * math.Pow(float64(n), 3) / r.seconds, err

@@ -12,8 +12,8 @@ import (
 )
 
 // Open returns a handle that lasts as long as t, which it skips if no device matches.
-func Open(t testing.TB, filter string) *accel.Handle {
-	h, err := accel.Open(filter)
+func Open(t testing.TB, filter string, options ...accel.Option) *accel.Handle {
+	h, err := accel.Open(filter, options...)
 	if errors.Is(err, accel.ErrNoDevice) {
 		t.Skip(err)
 	}
