@@ -23,21 +23,21 @@ import (
 
 // splitShape is a product, and the data that it is tried on. The first set is the one that is timed.
 type splitShape struct {
-	m, n, k    int
-	transposed bool // both operands are stored so
-	sets       []trial.Set
+	m, n, k      int
+	turnA, turnB bool // it is stored transposed
+	sets         []trial.Set
 }
 
 // targetSide is the least at which splitting should be twice as fast. Below it, faster will do.
 const targetSide = 4096
 
+// On Hopper, cuBLAS adds k in parts for those of side 2304, which makes it more accurate.
 var splitShapes = []splitShape{
-	// cuBLAS divides this one's k, which makes it more accurate.
-	{2304, 2304, 4096, false, trial.Named("signed", "positive", "rectified", "nearlyConstant", "exponential", "cancellingHalves", "sparse", "wideRange", "notFinite")},
-	{4096, 4096, 4096, false, trial.Sets()},
-	{4099, 5003, 4111, true, trial.Named("signed", "positive", "rectified", "sparse", "notFinite")},
-	{2048, 2048, 16384, false, trial.Named("signed", "nearlyConstant", "constant", "sparse")},
-	{8192, 8192, 8192, false, trial.Named("signed", "positive", "rectified", "sparse")},
+	{2304, 2304, 4096, false, false, trial.Named("signed", "positive", "rectified", "nearlyConstant", "exponential", "cancellingHalves", "sparse", "wideRange", "notFinite")},
+	{4096, 4096, 4096, false, false, trial.Sets()},
+	{4099, 5003, 4111, true, true, trial.Named("signed", "positive", "rectified", "sparse", "notFinite")},
+	{2304, 2304, 16384, false, true, trial.Named("signed", "nearlyConstant", "constant", "sparse")},
+	{8192, 8192, 8192, false, false, trial.Named("signed", "positive", "rectified", "sparse")},
 }
 
 // float32Way is one way to multiply.
@@ -147,8 +147,11 @@ func (t *splitTrial) references(sets []trial.Set) []*trial.Reference {
 
 func (t *splitTrial) load(p *trial.Problem) {
 	a, b := p.A, p.B
-	if t.transposed {
-		a, b = trial.Transposed(a, t.k), trial.Transposed(b, t.n)
+	if t.turnA {
+		a = trial.Transposed(a, t.k)
+	}
+	if t.turnB {
+		b = trial.Transposed(b, t.n)
 	}
 	t.ok(t.a.CopyFrom(a))
 	t.ok(t.b.CopyFrom(b))
@@ -157,8 +160,11 @@ func (t *splitTrial) load(p *trial.Problem) {
 func (t *splitTrial) submit(way *float32Way, h *accel.Handle) error {
 	splitgemm.Use((*engine.Handle)(way.h), way.config)
 	a, b := blas.Mat(t.m, t.k, t.a), blas.Mat(t.k, t.n, t.b)
-	if t.transposed {
-		a, b = blas.Mat(t.k, t.m, t.a).T(), blas.Mat(t.n, t.k, t.b).T()
+	if t.turnA {
+		a = blas.Mat(t.k, t.m, t.a).T()
+	}
+	if t.turnB {
+		b = blas.Mat(t.n, t.k, t.b).T()
 	}
 	return blas.Gemm(h, 1, a, b, 0, blas.Mat(t.m, t.n, t.c))
 }
@@ -175,7 +181,7 @@ func (t *splitTrial) batch(way *float32Way) {
 // race has the C peer call cuBLAS, for the shapes that it takes.
 func (t *splitTrial) race(b *testing.B) duel.Times {
 	contenders := []duel.Contender{{Name: "cuBLAS", Run: func() { t.batch(t.plain) }}}
-	if t.m == t.n && t.n == t.k && !t.transposed {
+	if t.m == t.n && t.n == t.k && !t.turnA && !t.turnB {
 		left, right, result := address(t.rig, t.a), address(t.rig, t.b), address(t.rig, t.c)
 		contenders[0].Run = func() { t.ok(t.rig.c.gemm(productsInABatch, float32Gemm, t.n, left, right, result)) }
 	}

@@ -109,20 +109,23 @@ func (j *job) block(alpha float64, a, b *operand, beta float64, c matrix.Layout)
 
 // addPieces submits the hopeful tiles, at least, of sums = a·b + beta·sums. Unless slice is zero, the
 // matrix units take only so many steps of k at a time.
-func (j *job) addPieces(a, b matrix.Layout, slice int, beta float64, sums matrix.Layout) error {
-	if owngemm.HasMaskedHalves(&j.h.DeviceOf().Info) {
-		g, operands := describe(driver.Float16, a, b, beta, sums)
-		return owngemm.RunMaskedHalves(j.h, g, operands, j.hopeful, slice)
-	}
+func (j *job) addPieces(a, b matrix.Layout, slice int, beta float64, sums matrix.Layout) (err error) {
 	_, k := a.Dims()
-	slice = cmp.Or(slice, k)
-	for l := 0; l < k; l, beta = l+slice, 1 {
-		steps := min(slice, k-l)
-		if err := j.multiply(j.h, driver.Float16, 1, a.View(halfSize, 0, l, sums.Rows, steps), b.View(halfSize, l, 0, steps, sums.Cols), beta, sums); err != nil {
-			return err
+	masked, stretch := owngemm.HasMaskedHalves(&j.h.DeviceOf().Info), cmp.Or(slice, k)
+	if masked && slice > 0 {
+		stretch = j.stretch()
+	}
+	for l := 0; l < k && err == nil; l, beta = l+stretch, 1 {
+		steps := min(stretch, k-l)
+		left, right := a.View(halfSize, 0, l, sums.Rows, steps), b.View(halfSize, l, 0, steps, sums.Cols)
+		if masked {
+			g, operands := describe(driver.Float16, left, right, beta, sums)
+			err = owngemm.RunMaskedHalves(j.h, g, operands, j.hopeful, slice)
+		} else {
+			err = j.multiply(j.h, driver.Float16, 1, left, right, beta, sums)
 		}
 	}
-	return nil
+	return err
 }
 
 // redo submits some tiles of sums = a·b, in the arithmetic of one type. Tests replace it on the CPU,

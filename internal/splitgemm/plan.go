@@ -32,6 +32,13 @@ func planOf(config *Config, m, n, k int) plan {
 
 func (p plan) sampled() int { return p.depth >> p.sampleBits }
 
+// stretch returns the steps of k whose slices one launch adds up. Adding all those of a deep product
+// in order would lose more than cuBLAS does where it divides k.
+func (p plan) stretch() int {
+	const leastSlices = 32
+	return ceilDiv(p.slices, max(p.slices/leastSlices, 1)) * p.slice
+}
+
 // An order gives the step of k at which each piece of an operand starts, and the last one ends.
 // The first two of A face the first two of B.
 type order struct{ lead, rest, whole, sizes, end int }

@@ -29,6 +29,12 @@ func TestBlocksKeepToTheWorkspace(t *testing.T) {
 	assert.Empty(t, planOf(&Usual, 4096, 4096, 4096).within(1<<20, Usual.LeastSide))
 }
 
+func TestADeepProductIsAddedUpInEvenStretches(t *testing.T) {
+	for k, want := range map[int]int{512: 512, 4111: 4224, 8000: 8064, 8192: 4096, 10000: 5120, 16384: 4096} {
+		assert.Equal(t, want, planOf(&Usual, tileSide, tileSide, k).stretch(), "k = %d", k)
+	}
+}
+
 func TestTheSampleTakesOneRunFromEachGroup(t *testing.T) {
 	for bits := range uint8(4) {
 		var want, places []int
