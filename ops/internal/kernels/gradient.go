@@ -123,36 +123,39 @@ func sweep[T any, A formula.Real](t kernel.Thread, form normalForm, s differenti
 	if !simt.Special() {
 		form.depth = sweptDepth
 	}
-	home := s.seat(t, form.formation)
-	at := home.first()
+	me := s.seat(t, form.formation)
+	at := me.first()
 	var products, terms hoard[A]
 	for done := 0; done < rows; done += s.rows {
-		me := home
-		me.row += done
-		holds := at < me.span && me.row < rows
+		runOf := func(steps task.Steps) run {
+			r := me.run(steps, at)
+			r.first += done * steps.Row
+			return r
+		}
+		holds := at < me.span && me.row+done < rows
 		var v, upstream, g hoard[A]
 		var mine formula.Trends[A]
 		if holds {
-			take(&v, x, me.run(s.from, at), 0)
-			take(&upstream, dy, me.run(s.upstream, at), 0)
+			take(&v, x, runOf(s.from), 0)
+			take(&upstream, dy, runOf(s.upstream), 0)
 			g = upstream
-			adjust(&g, gain, me.run(perColumn(), at), times[A])
-			mine = trendsOf(form.normalizer, &v, &g, me.run(s.from, at))
+			adjust(&g, gain, runOf(perColumn()), times[A])
+			mine = trendsOf(form.normalizer, &v, &g, runOf(s.from))
 		}
 		if d := poolTrends(t, me, boards, form.normalizer, mine, A(s.cols)).Descent(form.normalizer, epsilon); holds {
 			for i := range me.depth {
 				z := (v[i] - d.Centre) * d.Scale
 				products[i], terms[i], v[i] = products[i]+z*upstream[i], terms[i]+upstream[i], descended(d, z, g[i])
 			}
-			give(dx, me.run(s.to, at), &v)
+			give(dx, runOf(s.to), &v)
 		}
-		simt.Meet(t, home.between().bits > 0) // the boards have been read
+		simt.Meet(t, me.between().bits > 0) // the boards have been read
 	}
-	if at < home.span && len(gainSums) > 0 {
-		give(gainSums, home.run(task.Steps{Row: s.cols, Col: 1}, at), &products)
+	if at < me.span && len(gainSums) > 0 {
+		give(gainSums, me.run(task.Steps{Row: s.cols, Col: 1}, at), &products)
 	}
-	if at < home.span && len(biasSums) > 0 {
-		give(biasSums, home.run(task.Steps{Row: s.cols, Col: 1}, at), &terms)
+	if at < me.span && len(biasSums) > 0 {
+		give(biasSums, me.run(task.Steps{Row: s.cols, Col: 1}, at), &terms)
 	}
 }
 
