@@ -195,6 +195,16 @@ func launchSolve[T number](h *accel.Handle, grid accel.Grid, unit bool, a accel.
 		}{unit, inA, inB}), launch2.Reads("a", a), launch2.Writes("b", b))
 }
 
+// launchSolveColumn runs solveColumn on the handle's device, once for each thread of the grid.
+func launchSolveColumn[T number](h *accel.Handle, grid accel.Grid, unit bool, a accel.Buffer[T], inA matrix.Stepped, b accel.Buffer[T], inB matrix.Stepped) error {
+	return launch2.Run(launch2.Find[func(T) func(bool, []T, matrix.Stepped, []T, matrix.Stepped)](&accelKernelLaunchSolveColumn), h, &grid,
+		launch2.Bytes(&struct {
+			p0 bool
+			p2 matrix.Stepped
+			p4 matrix.Stepped
+		}{unit, inA, inB}), launch2.Reads("a", a), launch2.Writes("b", b))
+}
+
 // launchMultiply runs multiply on the handle's device, once for each thread of the grid.
 func launchMultiply[T number](h *accel.Handle, grid accel.Grid, unit bool, n int, cols int, a accel.Buffer[T], inA matrix.Stepped, b accel.Buffer[T], inB matrix.Stepped) error {
 	return launch2.Run(launch2.Find[func(T) func(bool, int, int, []T, matrix.Stepped, []T, matrix.Stepped)](&accelKernelLaunchMultiply), h, &grid,
@@ -28364,35 +28374,39 @@ var accelKernelLaunchSolve = launch2.Kernel{Name: "launchSolve", Group: [3]int{4
 		Layout:       "bool, []float32, {Start int, RowStep int, ColStep int, Conj bool}, []float32, {Start int, RowStep int, ColStep int, Conj bool}",
 		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
 		SharedBytes: 1072, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0x3f, Proofs: []int{12, 25, 30, 36, 40, 43}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 4, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 1, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {1, 0, 40, 8}, {1, 3, 1, 0}, {15, 1, 2, 14}, {1, 0, 48, 8}, {4, 15, 16, 0}, {2, 13, 17, 0}, {1, 3, 0, 0}, {15, 1, 2, 19}, {1, 0, 56, 8}, {4, 20, 21, 0}, {2, 18, 22, 0}, {1, 2, 1, 0}, {16, 23, 24, 0}, {15, 1, 2, 14}, {2, 26, 2, 0}, {4, 27, 8, 0}, {2, 7, 28, 0}, {16, 29, 11, 0}, {3, 4, 1, 0}, {11, 26, 31, 0}, {2, 4, 1, 0}, {12, 32, 33, 0}, {0, 64, 64, 0}, {16, 34, 35, 0}, {1, 4, 0, 0}, {15, 1, 2, 37}, {0, 4, 4, 0}, {16, 38, 39, 0}, {3, 4, 2, 0}, {11, 26, 41, 0}, {16, 42, 35, 0}},
-		Sites: []string{"triangular.go:20: index out of range", "triangular.go:24: index out of range", "triangular.go:31: index out of range", "triangular.go:35: index out of range", "triangular.go:38: index out of range"},
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
 		Code: `
-typedef struct { f32 e[4]; } s0;
-typedef struct { s0 e[64]; } s1;
-typedef union { f32 v; } s2;
-typedef union { s1 v; } s3;
-typedef struct { u8 nothing; } s4;
-typedef struct { GLOBAL f32 *p; u64 len, cap; } s5;
-typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
-typedef struct { SHARED s1 *p; u64 len, cap; } s7;
+typedef struct { f32 e[256]; } s0;
+typedef union { f32 v; } s1;
+typedef union { s0 v; } s2;
+typedef struct { u8 nothing; } s3;
+typedef struct { GLOBAL f32 *p; u64 len, cap; } s4;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s5;
+typedef struct { SHARED s0 *p; u64 len, cap; } s6;
+typedef struct { f32 e[8]; } s7;
 typedef struct { u64 m0; u64 m1; u64 m2; } s8;
-typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s9;
-typedef struct { header launch; span spans[2]; s9 values; } arguments;
+typedef struct { SHARED f32 *p; u64 len, cap; } s9;
+typedef struct { u8 m0; u8 pad1[7]; s5 m1; s5 m2; } s10;
+typedef struct { header launch; span spans[2]; s10 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	SHARED_VARIABLE(s1, shared0, 256);
+	SHARED_VARIABLE(s0, shared0, 256);
 	BALLOTS();
 	ALARM();
-	s4 z1 = {0}, vt_6, t16, t20, t24, t27, t69, t120;
-	s5 t2, t3, va_8, vb_10;
-	u8 vunit_7, t43, t45, t54, vwanted_59, t62, t86, t88, t97, vwanted_102, t114, t117, t125, t128, t132;
-	s6 vinA_9, vinB_11, t30, vs_32, t48, vs_50, t91, vs_93;
-	s7 t13, t14, vknown_15;
-	s8 t18, t19, t22, t23, t71, t72;
-	u64 t26, t29, vi_33, vj_34, vresult_35, vi_36, vcolumn_37, vat_38, vk_40, vi_51, vj_52, vresult_53, t73, t74, t76, vk_79, vk_83, vi_94, vj_95, vresult_96;
-	f32 ventry_41, t56, vx_58, vresult_60, t64, vx_65, vnext_66, ventry_80, ventry_84, t99, vx_101, vresult_103, vx_109, vy_110, vresult_111, t131;
-	GLOBAL s2 *p55, *p63, *p98, *p133;
-	SHARED s3 *p113, *p124;
-	u32 t115, t118, t126, t129;
+	s3 z1 = {0}, vt_6, vt_16, t23, t26, t29, t43, t46, t74, t78, t105, t110, t128, t132, t159, t163, t183, t195, t199, t219, t233, t237, t257, t269, t273, t293, t307, t311, t331, t343, t347, t367, t381, t385, t405, t417, t421, t441;
+	s4 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t55, vwanted_60, t87, vwanted_92, t97, t141, vwanted_146, t447;
+	s5 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t49, vs_51, t81, vs_83, t135, vs_137;
+	s6 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t45, t48, vi_52, vj_53, vresult_54, vfirst_64, t69, vd_71, vk_73, t76, t80, vi_84, vj_85, vresult_86, vfirst_104, vfirst_118, t123, vd_125, vk_127, t130, t134, vi_138, vj_139, vresult_140, t153, t168, t189, t204, t227, t242, t263, t278, t301, t316, t337, t352, t375, t390, t411, t426;
+	u32 vi_38, t95, vk_116, t149, vd_152, t154, vk_157, t169, t190, vk_193, t205, vd_226, t228, vk_231, t243, t264, vk_267, t279, vd_300, t302, vk_305, t317, t338, vk_341, t353, vd_374, t376, vk_379, t391, t412, vk_415, t427;
+	f32 vdiagonal_40, t57, vx_59, vresult_61, t89, vx_91, vresult_93, t99, vx_100, t143, vx_145, vresult_147, ventry_158, vx_178, vy_179, vresult_180, t188, ventry_194, vx_214, vy_215, vresult_216, t224, ventry_232, vx_252, vy_253, vresult_254, t262, ventry_268, vx_288, vy_289, vresult_290, t298, ventry_306, vx_326, vy_327, vresult_328, t336, ventry_342, vx_362, vy_363, vresult_364, t372, ventry_380, vx_400, vy_401, vresult_402, t410, ventry_416, vx_436, vy_437, vresult_438, t446;
+	GLOBAL s1 *p56, *p88, *p98, *p142, *p448;
+	s7 z65 = {0}, ventries_66, vnext_101, ventries_115, z119 = {0}, ventries_120;
+	s8 t107, t108, t112, t113, t161, t162, t165, t166, t197, t198, t201, t202, t235, t236, t239, t240, t271, t272, t275, t276, t309, t310, t313, t314, t345, t346, t349, t350, t383, t384, t387, t388, t419, t420, t423, t424;
+	SHARED s2 *p167, *p203, *p241, *p277, *p315, *p351, *p389, *p425;
+	s9 t171, vsolved_172, t207, vsolved_208, t245, vsolved_246, t281, vsolved_282, t319, vsolved_320, t355, vsolved_356, t393, vsolved_394, t429, vsolved_430;
+	SHARED s1 *p182, *p187, *p218, *p223, *p256, *p261, *p292, *p297, *p330, *p335, *p366, *p371, *p404, *p409, *p440, *p445;
 	BEGIN();
 	BEGIN_GROUP();
 	ZERO(shared0, 256); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
@@ -28407,153 +28421,464 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		vinB_11 = args.values.m2;
 		t13.p = &shared0.value; t13.len = t13.cap = 1;
 		t14 = t13;
-		vknown_15 = t14;
-		t18.m0 = LOCAL_X;
-		t18.m1 = LOCAL_Y;
-		t18.m2 = LOCAL_Z;
-		t19 = t18;
-		t22.m0 = LOCAL_X;
-		t22.m1 = LOCAL_Y;
-		t22.m2 = LOCAL_Z;
-		t23 = t22;
-		t26 = gy;
-		t29 = gx;
-		t30 = vinB_11;
-		vs_32 = t30;
-		vi_33 = t26;
-		vj_34 = t29;
-		vresult_35 = U64(0);
-		vresult_35 = ((vs_32.m0 + (vi_33 * vs_32.m1)) + (vj_34 * vs_32.m2));
-		vi_36 = t19.m1;
-		vcolumn_37 = t23.m0;
-		vat_38 = vresult_35;
-		vk_40 = U64(0);
-		ventry_41 = 0e+00f;
-		t43 = ((i64)vk_40 < (i64)vi_36);
-		if (t43) goto L44;
-		t45 = (vk_40 == vi_36);
-		if (!t45) goto L46;
-		t45 = (!vunit_7);
-		L46:;
-		t43 = t45;
-		L44:;
-		if (!t43) goto L47;
-		t48 = vinA_9;
-		vs_50 = t48;
-		vi_51 = vi_36;
-		vj_52 = vk_40;
-		vresult_53 = U64(0);
-		vresult_53 = ((vs_50.m0 + (vi_51 * vs_50.m1)) + (vj_52 * vs_50.m2));
-		t54 = PROVEN(0) || vresult_53 < va_8.len;
-		CHECK(t54, 1);
-		p55 = (GLOBAL s2 *)(va_8.p + vresult_53);
-		t56 = 0e+00f;
-		if (t54) t56 = p55->v;
-		vx_58 = t56;
-		vwanted_59 = vinA_9.m3;
-		vresult_60 = 0e+00f;
-		vresult_60 = vx_58;
-		ventry_41 = vresult_60;
-		L47:;
-		t62 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t62, 2);
-		p63 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		t64 = 0e+00f;
-		if (t62) t64 = p63->v;
-		vx_65 = t64;
-		vnext_66 = ventry_41;
-		t71.m0 = SIZE_X;
-		t71.m1 = SIZE_Y;
-		t71.m2 = SIZE_Z;
-		t72 = t71;
-		t73 = t72.m1;
-		t74 = (i64)U64(0) < (i64)t73 ? (u64)(i64)t73 - (u64)(i64)U64(0) : 0;
-		t76 = U64(0);
-		if (!OK) { at = 68; goto S1; }
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = 0e+00f;
+		if (!(!vunit_18)) goto L42;
+		t45 = gy;
+		t48 = gy;
+		t49 = vinA_20;
+		vs_51 = t49;
+		vi_52 = t45;
+		vj_53 = t48;
+		vresult_54 = U64(0);
+		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
+		t55 = PROVEN(0) || vresult_54 < va_19.len;
+		CHECK(t55, 1);
+		p56 = (GLOBAL s1 *)(va_19.p + vresult_54);
+		t57 = 0e+00f;
+		if (t55) t57 = p56->v;
+		vx_59 = t57;
+		vwanted_60 = vinA_20.m3;
+		vresult_61 = 0e+00f;
+		vresult_61 = vx_59;
+		vdiagonal_40 = vresult_61;
+		L42:;
+		vfirst_64 = U64(0);
+		ventries_66 = z65;
+		t69 = U64(0);
+		for (;;) {
+			if (t69 >= U64(8)) goto L68;
+			vd_71 = t69;
+			vk_73 = (vfirst_64 + vd_71);
+			t76 = gy;
+			if (!((i64)vk_73 < (i64)t76)) goto L77;
+			t80 = gy;
+			t81 = vinA_20;
+			vs_83 = t81;
+			vi_84 = t80;
+			vj_85 = vk_73;
+			vresult_86 = U64(0);
+			vresult_86 = ((vs_83.m0 + (vi_84 * vs_83.m1)) + (vj_85 * vs_83.m2));
+			t87 = PROVEN(1) || vresult_86 < va_19.len;
+			CHECK(t87, 2);
+			p88 = (GLOBAL s1 *)(va_19.p + vresult_86);
+			t89 = 0e+00f;
+			if (t87) t89 = p88->v;
+			vx_91 = t89;
+			vwanted_92 = vinA_20.m3;
+			vresult_93 = 0e+00f;
+			vresult_93 = vx_91;
+			t95 = 1 ? (u32)vd_71 : 0;
+			ventries_66.e[t95] = vresult_93;
+			L77:;
+			t69++;
+		}
+		L68:;
+		t97 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t97, 3);
+		p98 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t99 = 0e+00f;
+		if (t97) t99 = p98->v;
+		vx_100 = t99;
+		vnext_101 = ventries_66;
+		vfirst_104 = U64(0);
 	S1:; }
 	for (;;) {
 		if (!at) {
-			if (t76 >= t74) { at = 68; goto S2; }
+			if (!OK) { at = 103; goto S2; }
+			t107.m0 = SIZE_X;
+			t107.m1 = SIZE_Y;
+			t107.m2 = SIZE_Z;
+			t108 = t107;
+			if (!((i64)vfirst_104 < (i64)t108.m1)) { at = 103; goto S2; }
 		S2:; }
 		VOTE();
 		if (!at) {
-			vk_79 = t76;
-			ventry_80 = vnext_66;
-			vk_83 = (vk_79 + U64(1));
-			ventry_84 = 0e+00f;
-			t86 = ((i64)vk_83 < (i64)vi_36);
-			if (t86) goto L87;
-			t88 = (vk_83 == vi_36);
-			if (!t88) goto L89;
-			t88 = (!vunit_7);
-			L89:;
-			t86 = t88;
-			L87:;
-			if (!t86) goto L90;
-			t91 = vinA_9;
-			vs_93 = t91;
-			vi_94 = vi_36;
-			vj_95 = vk_83;
-			vresult_96 = U64(0);
-			vresult_96 = ((vs_93.m0 + (vi_94 * vs_93.m1)) + (vj_95 * vs_93.m2));
-			t97 = PROVEN(2) || vresult_96 < va_8.len;
-			CHECK(t97, 1);
-			p98 = (GLOBAL s2 *)(va_8.p + vresult_96);
-			t99 = 0e+00f;
-			if (t97) t99 = p98->v;
-			vx_101 = t99;
-			vwanted_102 = vinA_9.m3;
-			vresult_103 = 0e+00f;
-			vresult_103 = vx_101;
-			ventry_84 = vresult_103;
-			L90:;
-			vnext_66 = ventry_84;
-			if (!(vk_79 == vi_36)) goto L105;
-			if (!(!vunit_7)) goto L107;
-			vx_109 = vx_65;
-			vy_110 = ventry_80;
-			vresult_111 = 0e+00f;
-			vresult_111 = (vx_109 / vy_110);
-			goto L108;
-			L108:;
-			vx_65 = vresult_111;
-			L107:;
-			p113 = (SHARED s3 *)(vknown_15.p);
-			t114 = PROVEN(3) || vk_79 < U64(64);
-			CHECK(t114, 3);
-			t115 = t114 ? (u32)vk_79 : 0;
-			t117 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t117, 3);
-			t118 = t117 ? (u32)vcolumn_37 : 0;
-			if (OK) p113->v.e[t115].e[t118] = vx_65;
-			L105:;
+			ventries_115 = vnext_101;
+			vk_116 = (u32)(i64)vfirst_104;
+			vfirst_118 = (vfirst_104 + U64(8));
+			ventries_120 = z119;
+			t123 = U64(0);
+			for (;;) {
+				if (t123 >= U64(8)) goto L122;
+				vd_125 = t123;
+				vk_127 = (vfirst_118 + vd_125);
+				t130 = gy;
+				if (!((i64)vk_127 < (i64)t130)) goto L131;
+				t134 = gy;
+				t135 = vinA_20;
+				vs_137 = t135;
+				vi_138 = t134;
+				vj_139 = vk_127;
+				vresult_140 = U64(0);
+				vresult_140 = ((vs_137.m0 + (vi_138 * vs_137.m1)) + (vj_139 * vs_137.m2));
+				t141 = PROVEN(3) || vresult_140 < va_19.len;
+				CHECK(t141, 2);
+				p142 = (GLOBAL s1 *)(va_19.p + vresult_140);
+				t143 = 0e+00f;
+				if (t141) t143 = p142->v;
+				vx_145 = t143;
+				vwanted_146 = vinA_20.m3;
+				vresult_147 = 0e+00f;
+				vresult_147 = vx_145;
+				t149 = 1 ? (u32)vd_125 : 0;
+				ventries_120.e[t149] = vresult_147;
+				L131:;
+				t123++;
+			}
+			L122:;
+			vnext_101 = ventries_120;
+			vd_152 = 0u;
+			t153 = (u64)(i32)vd_152;
+			t154 = 1 ? (u32)t153 : 0;
+			vk_157 = (vk_116 + vd_152);
+			ventry_158 = ventries_115.e[t154];
+			t161.m0 = SIDE_X;
+			t161.m1 = SIDE_Y;
+			t161.m2 = SIDE_Z;
+			t162 = t161;
+			t165.m0 = LOCAL_X;
+			t165.m1 = LOCAL_Y;
+			t165.m2 = LOCAL_Z;
+			t166 = t165;
+			p167 = (SHARED s2 *)(vknown_17.p);
+			t168 = (u64)(i32)(((vk_157 * (u32)(i64)t162.m0) + (u32)(i64)t166.m0) & 255u);
+			t169 = 1 ? (u32)t168 : 0;
+			t171.p = &p167->v.e[t169]; t171.len = t171.cap = 1;
+			vsolved_172 = t171;
+			if (!(vk_157 == vi_38)) goto L174;
+			if (!(!vunit_18)) goto L176;
+			vx_178 = vx_100;
+			vy_179 = vdiagonal_40;
+			vresult_180 = 0e+00f;
+			vresult_180 = (vx_178 / vy_179);
+			goto L177;
+			L177:;
+			vx_100 = vresult_180;
+			L176:;
+			p182 = (SHARED s1 *)(vsolved_172.p);
+			if (OK) p182->v = vx_100;
+			L174:;
 		S3:; }
 			TELL_GROUP();
 		BARRIER();
 			HEAR_GROUP();
 		if (!at) {
-			if (!((i64)vk_79 < (i64)vi_36)) goto L123;
-			p124 = (SHARED s3 *)(vknown_15.p);
-			t125 = PROVEN(5) || vk_79 < U64(64);
-			CHECK(t125, 4);
-			t126 = t125 ? (u32)vk_79 : 0;
-			t128 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t128, 4);
-			t129 = t128 ? (u32)vcolumn_37 : 0;
-			t131 = p124->v.e[t126].e[t129];
-			vx_65 = F32(fma)(-ventry_80, t131, vx_65);
-			L123:;
-			t76++;
+			if (!((i32)vk_157 < (i32)vi_38)) goto L186;
+			p187 = (SHARED s1 *)(vsolved_172.p);
+			t188 = p187->v;
+			vx_100 = F32(fma)(-ventry_158, t188, vx_100);
+			L186:;
+			t189 = (u64)(i32)(vd_152 + 1u);
+			t190 = 1 ? (u32)t189 : 0;
+			vk_193 = ((vk_116 + vd_152) + 1u);
+			ventry_194 = ventries_115.e[t190];
+			t197.m0 = SIDE_X;
+			t197.m1 = SIDE_Y;
+			t197.m2 = SIDE_Z;
+			t198 = t197;
+			t201.m0 = LOCAL_X;
+			t201.m1 = LOCAL_Y;
+			t201.m2 = LOCAL_Z;
+			t202 = t201;
+			p203 = (SHARED s2 *)(vknown_17.p);
+			t204 = (u64)(i32)(((vk_193 * (u32)(i64)t198.m0) + (u32)(i64)t202.m0) & 255u);
+			t205 = 1 ? (u32)t204 : 0;
+			t207.p = &p203->v.e[t205]; t207.len = t207.cap = 1;
+			vsolved_208 = t207;
+			if (!(vk_193 == vi_38)) goto L210;
+			if (!(!vunit_18)) goto L212;
+			vx_214 = vx_100;
+			vy_215 = vdiagonal_40;
+			vresult_216 = 0e+00f;
+			vresult_216 = (vx_214 / vy_215);
+			goto L213;
+			L213:;
+			vx_100 = vresult_216;
+			L212:;
+			p218 = (SHARED s1 *)(vsolved_208.p);
+			if (OK) p218->v = vx_100;
+			L210:;
 		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_193 < (i32)vi_38)) goto L222;
+			p223 = (SHARED s1 *)(vsolved_208.p);
+			t224 = p223->v;
+			vx_100 = F32(fma)(-ventry_194, t224, vx_100);
+			L222:;
+			vd_226 = 2u;
+			t227 = (u64)(i32)vd_226;
+			t228 = 1 ? (u32)t227 : 0;
+			vk_231 = (vk_116 + vd_226);
+			ventry_232 = ventries_115.e[t228];
+			t235.m0 = SIDE_X;
+			t235.m1 = SIDE_Y;
+			t235.m2 = SIDE_Z;
+			t236 = t235;
+			t239.m0 = LOCAL_X;
+			t239.m1 = LOCAL_Y;
+			t239.m2 = LOCAL_Z;
+			t240 = t239;
+			p241 = (SHARED s2 *)(vknown_17.p);
+			t242 = (u64)(i32)(((vk_231 * (u32)(i64)t236.m0) + (u32)(i64)t240.m0) & 255u);
+			t243 = 1 ? (u32)t242 : 0;
+			t245.p = &p241->v.e[t243]; t245.len = t245.cap = 1;
+			vsolved_246 = t245;
+			if (!(vk_231 == vi_38)) goto L248;
+			if (!(!vunit_18)) goto L250;
+			vx_252 = vx_100;
+			vy_253 = vdiagonal_40;
+			vresult_254 = 0e+00f;
+			vresult_254 = (vx_252 / vy_253);
+			goto L251;
+			L251:;
+			vx_100 = vresult_254;
+			L250:;
+			p256 = (SHARED s1 *)(vsolved_246.p);
+			if (OK) p256->v = vx_100;
+			L248:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_231 < (i32)vi_38)) goto L260;
+			p261 = (SHARED s1 *)(vsolved_246.p);
+			t262 = p261->v;
+			vx_100 = F32(fma)(-ventry_232, t262, vx_100);
+			L260:;
+			t263 = (u64)(i32)(vd_226 + 1u);
+			t264 = 1 ? (u32)t263 : 0;
+			vk_267 = ((vk_116 + vd_226) + 1u);
+			ventry_268 = ventries_115.e[t264];
+			t271.m0 = SIDE_X;
+			t271.m1 = SIDE_Y;
+			t271.m2 = SIDE_Z;
+			t272 = t271;
+			t275.m0 = LOCAL_X;
+			t275.m1 = LOCAL_Y;
+			t275.m2 = LOCAL_Z;
+			t276 = t275;
+			p277 = (SHARED s2 *)(vknown_17.p);
+			t278 = (u64)(i32)(((vk_267 * (u32)(i64)t272.m0) + (u32)(i64)t276.m0) & 255u);
+			t279 = 1 ? (u32)t278 : 0;
+			t281.p = &p277->v.e[t279]; t281.len = t281.cap = 1;
+			vsolved_282 = t281;
+			if (!(vk_267 == vi_38)) goto L284;
+			if (!(!vunit_18)) goto L286;
+			vx_288 = vx_100;
+			vy_289 = vdiagonal_40;
+			vresult_290 = 0e+00f;
+			vresult_290 = (vx_288 / vy_289);
+			goto L287;
+			L287:;
+			vx_100 = vresult_290;
+			L286:;
+			p292 = (SHARED s1 *)(vsolved_282.p);
+			if (OK) p292->v = vx_100;
+			L284:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_267 < (i32)vi_38)) goto L296;
+			p297 = (SHARED s1 *)(vsolved_282.p);
+			t298 = p297->v;
+			vx_100 = F32(fma)(-ventry_268, t298, vx_100);
+			L296:;
+			vd_300 = 4u;
+			t301 = (u64)(i32)vd_300;
+			t302 = 1 ? (u32)t301 : 0;
+			vk_305 = (vk_116 + vd_300);
+			ventry_306 = ventries_115.e[t302];
+			t309.m0 = SIDE_X;
+			t309.m1 = SIDE_Y;
+			t309.m2 = SIDE_Z;
+			t310 = t309;
+			t313.m0 = LOCAL_X;
+			t313.m1 = LOCAL_Y;
+			t313.m2 = LOCAL_Z;
+			t314 = t313;
+			p315 = (SHARED s2 *)(vknown_17.p);
+			t316 = (u64)(i32)(((vk_305 * (u32)(i64)t310.m0) + (u32)(i64)t314.m0) & 255u);
+			t317 = 1 ? (u32)t316 : 0;
+			t319.p = &p315->v.e[t317]; t319.len = t319.cap = 1;
+			vsolved_320 = t319;
+			if (!(vk_305 == vi_38)) goto L322;
+			if (!(!vunit_18)) goto L324;
+			vx_326 = vx_100;
+			vy_327 = vdiagonal_40;
+			vresult_328 = 0e+00f;
+			vresult_328 = (vx_326 / vy_327);
+			goto L325;
+			L325:;
+			vx_100 = vresult_328;
+			L324:;
+			p330 = (SHARED s1 *)(vsolved_320.p);
+			if (OK) p330->v = vx_100;
+			L322:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_305 < (i32)vi_38)) goto L334;
+			p335 = (SHARED s1 *)(vsolved_320.p);
+			t336 = p335->v;
+			vx_100 = F32(fma)(-ventry_306, t336, vx_100);
+			L334:;
+			t337 = (u64)(i32)(vd_300 + 1u);
+			t338 = 1 ? (u32)t337 : 0;
+			vk_341 = ((vk_116 + vd_300) + 1u);
+			ventry_342 = ventries_115.e[t338];
+			t345.m0 = SIDE_X;
+			t345.m1 = SIDE_Y;
+			t345.m2 = SIDE_Z;
+			t346 = t345;
+			t349.m0 = LOCAL_X;
+			t349.m1 = LOCAL_Y;
+			t349.m2 = LOCAL_Z;
+			t350 = t349;
+			p351 = (SHARED s2 *)(vknown_17.p);
+			t352 = (u64)(i32)(((vk_341 * (u32)(i64)t346.m0) + (u32)(i64)t350.m0) & 255u);
+			t353 = 1 ? (u32)t352 : 0;
+			t355.p = &p351->v.e[t353]; t355.len = t355.cap = 1;
+			vsolved_356 = t355;
+			if (!(vk_341 == vi_38)) goto L358;
+			if (!(!vunit_18)) goto L360;
+			vx_362 = vx_100;
+			vy_363 = vdiagonal_40;
+			vresult_364 = 0e+00f;
+			vresult_364 = (vx_362 / vy_363);
+			goto L361;
+			L361:;
+			vx_100 = vresult_364;
+			L360:;
+			p366 = (SHARED s1 *)(vsolved_356.p);
+			if (OK) p366->v = vx_100;
+			L358:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_341 < (i32)vi_38)) goto L370;
+			p371 = (SHARED s1 *)(vsolved_356.p);
+			t372 = p371->v;
+			vx_100 = F32(fma)(-ventry_342, t372, vx_100);
+			L370:;
+			vd_374 = 6u;
+			t375 = (u64)(i32)vd_374;
+			t376 = 1 ? (u32)t375 : 0;
+			vk_379 = (vk_116 + vd_374);
+			ventry_380 = ventries_115.e[t376];
+			t383.m0 = SIDE_X;
+			t383.m1 = SIDE_Y;
+			t383.m2 = SIDE_Z;
+			t384 = t383;
+			t387.m0 = LOCAL_X;
+			t387.m1 = LOCAL_Y;
+			t387.m2 = LOCAL_Z;
+			t388 = t387;
+			p389 = (SHARED s2 *)(vknown_17.p);
+			t390 = (u64)(i32)(((vk_379 * (u32)(i64)t384.m0) + (u32)(i64)t388.m0) & 255u);
+			t391 = 1 ? (u32)t390 : 0;
+			t393.p = &p389->v.e[t391]; t393.len = t393.cap = 1;
+			vsolved_394 = t393;
+			if (!(vk_379 == vi_38)) goto L396;
+			if (!(!vunit_18)) goto L398;
+			vx_400 = vx_100;
+			vy_401 = vdiagonal_40;
+			vresult_402 = 0e+00f;
+			vresult_402 = (vx_400 / vy_401);
+			goto L399;
+			L399:;
+			vx_100 = vresult_402;
+			L398:;
+			p404 = (SHARED s1 *)(vsolved_394.p);
+			if (OK) p404->v = vx_100;
+			L396:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_379 < (i32)vi_38)) goto L408;
+			p409 = (SHARED s1 *)(vsolved_394.p);
+			t410 = p409->v;
+			vx_100 = F32(fma)(-ventry_380, t410, vx_100);
+			L408:;
+			t411 = (u64)(i32)(vd_374 + 1u);
+			t412 = 1 ? (u32)t411 : 0;
+			vk_415 = ((vk_116 + vd_374) + 1u);
+			ventry_416 = ventries_115.e[t412];
+			t419.m0 = SIDE_X;
+			t419.m1 = SIDE_Y;
+			t419.m2 = SIDE_Z;
+			t420 = t419;
+			t423.m0 = LOCAL_X;
+			t423.m1 = LOCAL_Y;
+			t423.m2 = LOCAL_Z;
+			t424 = t423;
+			p425 = (SHARED s2 *)(vknown_17.p);
+			t426 = (u64)(i32)(((vk_415 * (u32)(i64)t420.m0) + (u32)(i64)t424.m0) & 255u);
+			t427 = 1 ? (u32)t426 : 0;
+			t429.p = &p425->v.e[t427]; t429.len = t429.cap = 1;
+			vsolved_430 = t429;
+			if (!(vk_415 == vi_38)) goto L432;
+			if (!(!vunit_18)) goto L434;
+			vx_436 = vx_100;
+			vy_437 = vdiagonal_40;
+			vresult_438 = 0e+00f;
+			vresult_438 = (vx_436 / vy_437);
+			goto L435;
+			L435:;
+			vx_100 = vresult_438;
+			L434:;
+			p440 = (SHARED s1 *)(vsolved_430.p);
+			if (OK) p440->v = vx_100;
+			L432:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_415 < (i32)vi_38)) goto L444;
+			p445 = (SHARED s1 *)(vsolved_430.p);
+			t446 = p445->v;
+			vx_100 = F32(fma)(-ventry_416, t446, vx_100);
+			L444:;
+			vfirst_104 = (vfirst_104 + U64(8));
+		S11:; }
 		REJOIN();
 	}
-	if (at == 68) at = 0;
+	if (at == 103) at = 0;
 	if (!at) {
-		t132 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t132, 5);
-		p133 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		if (OK) p133->v = vx_65;
-	S5:; }
+		t447 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t447, 4);
+		p448 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p448->v = vx_100;
+	S12:; }
 	if (at == 4) at = 0;
 	END();
 }
@@ -28562,36 +28887,40 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		For: launch2.For[func(float64)](), Host: launch2.Together(accelRunLaunchSolve[float64]),
 		Layout:       "bool, []float64, {Start int, RowStep int, ColStep int, Conj bool}, []float64, {Start int, RowStep int, ColStep int, Conj bool}",
 		ElementSizes: []int{8, 8}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
-		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0x3f, Proofs: []int{12, 25, 30, 36, 40, 43}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 4, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 1, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {1, 0, 40, 8}, {1, 3, 1, 0}, {15, 1, 2, 14}, {1, 0, 48, 8}, {4, 15, 16, 0}, {2, 13, 17, 0}, {1, 3, 0, 0}, {15, 1, 2, 19}, {1, 0, 56, 8}, {4, 20, 21, 0}, {2, 18, 22, 0}, {1, 2, 1, 0}, {16, 23, 24, 0}, {15, 1, 2, 14}, {2, 26, 2, 0}, {4, 27, 8, 0}, {2, 7, 28, 0}, {16, 29, 11, 0}, {3, 4, 1, 0}, {11, 26, 31, 0}, {2, 4, 1, 0}, {12, 32, 33, 0}, {0, 64, 64, 0}, {16, 34, 35, 0}, {1, 4, 0, 0}, {15, 1, 2, 37}, {0, 4, 4, 0}, {16, 38, 39, 0}, {3, 4, 2, 0}, {11, 26, 41, 0}, {16, 42, 35, 0}},
-		Sites: []string{"triangular.go:20: index out of range", "triangular.go:24: index out of range", "triangular.go:31: index out of range", "triangular.go:35: index out of range", "triangular.go:38: index out of range"},
+		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 384, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
 		Code: `
-typedef struct { f64 e[4]; } s0;
-typedef struct { s0 e[64]; } s1;
-typedef union { f64 v; } s2;
-typedef union { s1 v; } s3;
-typedef struct { u8 nothing; } s4;
-typedef struct { GLOBAL f64 *p; u64 len, cap; } s5;
-typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
-typedef struct { SHARED s1 *p; u64 len, cap; } s7;
+typedef struct { f64 e[256]; } s0;
+typedef union { f64 v; } s1;
+typedef union { s0 v; } s2;
+typedef struct { u8 nothing; } s3;
+typedef struct { GLOBAL f64 *p; u64 len, cap; } s4;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s5;
+typedef struct { SHARED s0 *p; u64 len, cap; } s6;
+typedef struct { f64 e[8]; } s7;
 typedef struct { u64 m0; u64 m1; u64 m2; } s8;
-typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s9;
-typedef struct { header launch; span spans[2]; s9 values; } arguments;
+typedef struct { SHARED f64 *p; u64 len, cap; } s9;
+typedef struct { u8 m0; u8 pad1[7]; s5 m1; s5 m2; } s10;
+typedef struct { header launch; span spans[2]; s10 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	SHARED_VARIABLE(s1, shared0, 512);
+	SHARED_VARIABLE(s0, shared0, 512);
 	BALLOTS();
 	ALARM();
-	s4 z1 = {0}, vt_6, t16, t20, t24, t27, t69, t120;
-	s5 t2, t3, va_8, vb_10;
-	u8 vunit_7, t43, t45, t54, vwanted_59, t62, t86, t88, t97, vwanted_102, t114, t117, t125, t128, t132;
-	s6 vinA_9, vinB_11, t30, vs_32, t48, vs_50, t91, vs_93;
-	s7 t13, t14, vknown_15;
-	s8 t18, t19, t22, t23, t71, t72;
-	u64 t26, t29, vi_33, vj_34, vresult_35, vi_36, vcolumn_37, vat_38, vk_40, vi_51, vj_52, vresult_53, t73, t74, t76, vk_79, vk_83, vi_94, vj_95, vresult_96;
-	f64 ventry_41, t56, vx_58, vresult_60, t64, vx_65, vnext_66, ventry_80, ventry_84, t99, vx_101, vresult_103, vx_109, vy_110, vresult_111, t131;
-	GLOBAL s2 *p55, *p63, *p98, *p133;
-	SHARED s3 *p113, *p124;
-	u32 t115, t118, t126, t129;
+	s3 z1 = {0}, vt_6, vt_16, t23, t26, t29, t43, t46, t74, t78, t105, t110, t128, t132, t159, t163, t183, t195, t199, t219, t233, t237, t257, t269, t273, t293, t307, t311, t331, t343, t347, t367, t381, t385, t405, t417, t421, t441;
+	s4 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t55, vwanted_60, t87, vwanted_92, t97, t141, vwanted_146, t447;
+	s5 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t49, vs_51, t81, vs_83, t135, vs_137;
+	s6 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t45, t48, vi_52, vj_53, vresult_54, vfirst_64, t69, vd_71, vk_73, t76, t80, vi_84, vj_85, vresult_86, vfirst_104, vfirst_118, t123, vd_125, vk_127, t130, t134, vi_138, vj_139, vresult_140, t153, t168, t189, t204, t227, t242, t263, t278, t301, t316, t337, t352, t375, t390, t411, t426;
+	u32 vi_38, t95, vk_116, t149, vd_152, t154, vk_157, t169, t190, vk_193, t205, vd_226, t228, vk_231, t243, t264, vk_267, t279, vd_300, t302, vk_305, t317, t338, vk_341, t353, vd_374, t376, vk_379, t391, t412, vk_415, t427;
+	f64 vdiagonal_40, t57, vx_59, vresult_61, t89, vx_91, vresult_93, t99, vx_100, t143, vx_145, vresult_147, ventry_158, vx_178, vy_179, vresult_180, t188, ventry_194, vx_214, vy_215, vresult_216, t224, ventry_232, vx_252, vy_253, vresult_254, t262, ventry_268, vx_288, vy_289, vresult_290, t298, ventry_306, vx_326, vy_327, vresult_328, t336, ventry_342, vx_362, vy_363, vresult_364, t372, ventry_380, vx_400, vy_401, vresult_402, t410, ventry_416, vx_436, vy_437, vresult_438, t446;
+	GLOBAL s1 *p56, *p88, *p98, *p142, *p448;
+	s7 z65 = {0}, ventries_66, vnext_101, ventries_115, z119 = {0}, ventries_120;
+	s8 t107, t108, t112, t113, t161, t162, t165, t166, t197, t198, t201, t202, t235, t236, t239, t240, t271, t272, t275, t276, t309, t310, t313, t314, t345, t346, t349, t350, t383, t384, t387, t388, t419, t420, t423, t424;
+	SHARED s2 *p167, *p203, *p241, *p277, *p315, *p351, *p389, *p425;
+	s9 t171, vsolved_172, t207, vsolved_208, t245, vsolved_246, t281, vsolved_282, t319, vsolved_320, t355, vsolved_356, t393, vsolved_394, t429, vsolved_430;
+	SHARED s1 *p182, *p187, *p218, *p223, *p256, *p261, *p292, *p297, *p330, *p335, *p366, *p371, *p404, *p409, *p440, *p445;
 	BEGIN();
 	BEGIN_GROUP();
 	ZERO(shared0, 512); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
@@ -28606,153 +28935,464 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		vinB_11 = args.values.m2;
 		t13.p = &shared0.value; t13.len = t13.cap = 1;
 		t14 = t13;
-		vknown_15 = t14;
-		t18.m0 = LOCAL_X;
-		t18.m1 = LOCAL_Y;
-		t18.m2 = LOCAL_Z;
-		t19 = t18;
-		t22.m0 = LOCAL_X;
-		t22.m1 = LOCAL_Y;
-		t22.m2 = LOCAL_Z;
-		t23 = t22;
-		t26 = gy;
-		t29 = gx;
-		t30 = vinB_11;
-		vs_32 = t30;
-		vi_33 = t26;
-		vj_34 = t29;
-		vresult_35 = U64(0);
-		vresult_35 = ((vs_32.m0 + (vi_33 * vs_32.m1)) + (vj_34 * vs_32.m2));
-		vi_36 = t19.m1;
-		vcolumn_37 = t23.m0;
-		vat_38 = vresult_35;
-		vk_40 = U64(0);
-		ventry_41 = ((f64)0e+00);
-		t43 = ((i64)vk_40 < (i64)vi_36);
-		if (t43) goto L44;
-		t45 = (vk_40 == vi_36);
-		if (!t45) goto L46;
-		t45 = (!vunit_7);
-		L46:;
-		t43 = t45;
-		L44:;
-		if (!t43) goto L47;
-		t48 = vinA_9;
-		vs_50 = t48;
-		vi_51 = vi_36;
-		vj_52 = vk_40;
-		vresult_53 = U64(0);
-		vresult_53 = ((vs_50.m0 + (vi_51 * vs_50.m1)) + (vj_52 * vs_50.m2));
-		t54 = PROVEN(0) || vresult_53 < va_8.len;
-		CHECK(t54, 1);
-		p55 = (GLOBAL s2 *)(va_8.p + vresult_53);
-		t56 = ((f64)0e+00);
-		if (t54) t56 = p55->v;
-		vx_58 = t56;
-		vwanted_59 = vinA_9.m3;
-		vresult_60 = ((f64)0e+00);
-		vresult_60 = vx_58;
-		ventry_41 = vresult_60;
-		L47:;
-		t62 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t62, 2);
-		p63 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		t64 = ((f64)0e+00);
-		if (t62) t64 = p63->v;
-		vx_65 = t64;
-		vnext_66 = ventry_41;
-		t71.m0 = SIZE_X;
-		t71.m1 = SIZE_Y;
-		t71.m2 = SIZE_Z;
-		t72 = t71;
-		t73 = t72.m1;
-		t74 = (i64)U64(0) < (i64)t73 ? (u64)(i64)t73 - (u64)(i64)U64(0) : 0;
-		t76 = U64(0);
-		if (!OK) { at = 68; goto S1; }
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = ((f64)0e+00);
+		if (!(!vunit_18)) goto L42;
+		t45 = gy;
+		t48 = gy;
+		t49 = vinA_20;
+		vs_51 = t49;
+		vi_52 = t45;
+		vj_53 = t48;
+		vresult_54 = U64(0);
+		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
+		t55 = PROVEN(0) || vresult_54 < va_19.len;
+		CHECK(t55, 1);
+		p56 = (GLOBAL s1 *)(va_19.p + vresult_54);
+		t57 = ((f64)0e+00);
+		if (t55) t57 = p56->v;
+		vx_59 = t57;
+		vwanted_60 = vinA_20.m3;
+		vresult_61 = ((f64)0e+00);
+		vresult_61 = vx_59;
+		vdiagonal_40 = vresult_61;
+		L42:;
+		vfirst_64 = U64(0);
+		ventries_66 = z65;
+		t69 = U64(0);
+		for (;;) {
+			if (t69 >= U64(8)) goto L68;
+			vd_71 = t69;
+			vk_73 = (vfirst_64 + vd_71);
+			t76 = gy;
+			if (!((i64)vk_73 < (i64)t76)) goto L77;
+			t80 = gy;
+			t81 = vinA_20;
+			vs_83 = t81;
+			vi_84 = t80;
+			vj_85 = vk_73;
+			vresult_86 = U64(0);
+			vresult_86 = ((vs_83.m0 + (vi_84 * vs_83.m1)) + (vj_85 * vs_83.m2));
+			t87 = PROVEN(1) || vresult_86 < va_19.len;
+			CHECK(t87, 2);
+			p88 = (GLOBAL s1 *)(va_19.p + vresult_86);
+			t89 = ((f64)0e+00);
+			if (t87) t89 = p88->v;
+			vx_91 = t89;
+			vwanted_92 = vinA_20.m3;
+			vresult_93 = ((f64)0e+00);
+			vresult_93 = vx_91;
+			t95 = 1 ? (u32)vd_71 : 0;
+			ventries_66.e[t95] = vresult_93;
+			L77:;
+			t69++;
+		}
+		L68:;
+		t97 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t97, 3);
+		p98 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t99 = ((f64)0e+00);
+		if (t97) t99 = p98->v;
+		vx_100 = t99;
+		vnext_101 = ventries_66;
+		vfirst_104 = U64(0);
 	S1:; }
 	for (;;) {
 		if (!at) {
-			if (t76 >= t74) { at = 68; goto S2; }
+			if (!OK) { at = 103; goto S2; }
+			t107.m0 = SIZE_X;
+			t107.m1 = SIZE_Y;
+			t107.m2 = SIZE_Z;
+			t108 = t107;
+			if (!((i64)vfirst_104 < (i64)t108.m1)) { at = 103; goto S2; }
 		S2:; }
 		VOTE();
 		if (!at) {
-			vk_79 = t76;
-			ventry_80 = vnext_66;
-			vk_83 = (vk_79 + U64(1));
-			ventry_84 = ((f64)0e+00);
-			t86 = ((i64)vk_83 < (i64)vi_36);
-			if (t86) goto L87;
-			t88 = (vk_83 == vi_36);
-			if (!t88) goto L89;
-			t88 = (!vunit_7);
-			L89:;
-			t86 = t88;
-			L87:;
-			if (!t86) goto L90;
-			t91 = vinA_9;
-			vs_93 = t91;
-			vi_94 = vi_36;
-			vj_95 = vk_83;
-			vresult_96 = U64(0);
-			vresult_96 = ((vs_93.m0 + (vi_94 * vs_93.m1)) + (vj_95 * vs_93.m2));
-			t97 = PROVEN(2) || vresult_96 < va_8.len;
-			CHECK(t97, 1);
-			p98 = (GLOBAL s2 *)(va_8.p + vresult_96);
-			t99 = ((f64)0e+00);
-			if (t97) t99 = p98->v;
-			vx_101 = t99;
-			vwanted_102 = vinA_9.m3;
-			vresult_103 = ((f64)0e+00);
-			vresult_103 = vx_101;
-			ventry_84 = vresult_103;
-			L90:;
-			vnext_66 = ventry_84;
-			if (!(vk_79 == vi_36)) goto L105;
-			if (!(!vunit_7)) goto L107;
-			vx_109 = vx_65;
-			vy_110 = ventry_80;
-			vresult_111 = ((f64)0e+00);
-			vresult_111 = (vx_109 / vy_110);
-			goto L108;
-			L108:;
-			vx_65 = vresult_111;
-			L107:;
-			p113 = (SHARED s3 *)(vknown_15.p);
-			t114 = PROVEN(3) || vk_79 < U64(64);
-			CHECK(t114, 3);
-			t115 = t114 ? (u32)vk_79 : 0;
-			t117 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t117, 3);
-			t118 = t117 ? (u32)vcolumn_37 : 0;
-			if (OK) p113->v.e[t115].e[t118] = vx_65;
-			L105:;
+			ventries_115 = vnext_101;
+			vk_116 = (u32)(i64)vfirst_104;
+			vfirst_118 = (vfirst_104 + U64(8));
+			ventries_120 = z119;
+			t123 = U64(0);
+			for (;;) {
+				if (t123 >= U64(8)) goto L122;
+				vd_125 = t123;
+				vk_127 = (vfirst_118 + vd_125);
+				t130 = gy;
+				if (!((i64)vk_127 < (i64)t130)) goto L131;
+				t134 = gy;
+				t135 = vinA_20;
+				vs_137 = t135;
+				vi_138 = t134;
+				vj_139 = vk_127;
+				vresult_140 = U64(0);
+				vresult_140 = ((vs_137.m0 + (vi_138 * vs_137.m1)) + (vj_139 * vs_137.m2));
+				t141 = PROVEN(3) || vresult_140 < va_19.len;
+				CHECK(t141, 2);
+				p142 = (GLOBAL s1 *)(va_19.p + vresult_140);
+				t143 = ((f64)0e+00);
+				if (t141) t143 = p142->v;
+				vx_145 = t143;
+				vwanted_146 = vinA_20.m3;
+				vresult_147 = ((f64)0e+00);
+				vresult_147 = vx_145;
+				t149 = 1 ? (u32)vd_125 : 0;
+				ventries_120.e[t149] = vresult_147;
+				L131:;
+				t123++;
+			}
+			L122:;
+			vnext_101 = ventries_120;
+			vd_152 = 0u;
+			t153 = (u64)(i32)vd_152;
+			t154 = 1 ? (u32)t153 : 0;
+			vk_157 = (vk_116 + vd_152);
+			ventry_158 = ventries_115.e[t154];
+			t161.m0 = SIDE_X;
+			t161.m1 = SIDE_Y;
+			t161.m2 = SIDE_Z;
+			t162 = t161;
+			t165.m0 = LOCAL_X;
+			t165.m1 = LOCAL_Y;
+			t165.m2 = LOCAL_Z;
+			t166 = t165;
+			p167 = (SHARED s2 *)(vknown_17.p);
+			t168 = (u64)(i32)(((vk_157 * (u32)(i64)t162.m0) + (u32)(i64)t166.m0) & 255u);
+			t169 = 1 ? (u32)t168 : 0;
+			t171.p = &p167->v.e[t169]; t171.len = t171.cap = 1;
+			vsolved_172 = t171;
+			if (!(vk_157 == vi_38)) goto L174;
+			if (!(!vunit_18)) goto L176;
+			vx_178 = vx_100;
+			vy_179 = vdiagonal_40;
+			vresult_180 = ((f64)0e+00);
+			vresult_180 = (vx_178 / vy_179);
+			goto L177;
+			L177:;
+			vx_100 = vresult_180;
+			L176:;
+			p182 = (SHARED s1 *)(vsolved_172.p);
+			if (OK) p182->v = vx_100;
+			L174:;
 		S3:; }
 			TELL_GROUP();
 		BARRIER();
 			HEAR_GROUP();
 		if (!at) {
-			if (!((i64)vk_79 < (i64)vi_36)) goto L123;
-			p124 = (SHARED s3 *)(vknown_15.p);
-			t125 = PROVEN(5) || vk_79 < U64(64);
-			CHECK(t125, 4);
-			t126 = t125 ? (u32)vk_79 : 0;
-			t128 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t128, 4);
-			t129 = t128 ? (u32)vcolumn_37 : 0;
-			t131 = p124->v.e[t126].e[t129];
-			vx_65 = F64(fma)(-ventry_80, t131, vx_65);
-			L123:;
-			t76++;
+			if (!((i32)vk_157 < (i32)vi_38)) goto L186;
+			p187 = (SHARED s1 *)(vsolved_172.p);
+			t188 = p187->v;
+			vx_100 = F64(fma)(-ventry_158, t188, vx_100);
+			L186:;
+			t189 = (u64)(i32)(vd_152 + 1u);
+			t190 = 1 ? (u32)t189 : 0;
+			vk_193 = ((vk_116 + vd_152) + 1u);
+			ventry_194 = ventries_115.e[t190];
+			t197.m0 = SIDE_X;
+			t197.m1 = SIDE_Y;
+			t197.m2 = SIDE_Z;
+			t198 = t197;
+			t201.m0 = LOCAL_X;
+			t201.m1 = LOCAL_Y;
+			t201.m2 = LOCAL_Z;
+			t202 = t201;
+			p203 = (SHARED s2 *)(vknown_17.p);
+			t204 = (u64)(i32)(((vk_193 * (u32)(i64)t198.m0) + (u32)(i64)t202.m0) & 255u);
+			t205 = 1 ? (u32)t204 : 0;
+			t207.p = &p203->v.e[t205]; t207.len = t207.cap = 1;
+			vsolved_208 = t207;
+			if (!(vk_193 == vi_38)) goto L210;
+			if (!(!vunit_18)) goto L212;
+			vx_214 = vx_100;
+			vy_215 = vdiagonal_40;
+			vresult_216 = ((f64)0e+00);
+			vresult_216 = (vx_214 / vy_215);
+			goto L213;
+			L213:;
+			vx_100 = vresult_216;
+			L212:;
+			p218 = (SHARED s1 *)(vsolved_208.p);
+			if (OK) p218->v = vx_100;
+			L210:;
 		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_193 < (i32)vi_38)) goto L222;
+			p223 = (SHARED s1 *)(vsolved_208.p);
+			t224 = p223->v;
+			vx_100 = F64(fma)(-ventry_194, t224, vx_100);
+			L222:;
+			vd_226 = 2u;
+			t227 = (u64)(i32)vd_226;
+			t228 = 1 ? (u32)t227 : 0;
+			vk_231 = (vk_116 + vd_226);
+			ventry_232 = ventries_115.e[t228];
+			t235.m0 = SIDE_X;
+			t235.m1 = SIDE_Y;
+			t235.m2 = SIDE_Z;
+			t236 = t235;
+			t239.m0 = LOCAL_X;
+			t239.m1 = LOCAL_Y;
+			t239.m2 = LOCAL_Z;
+			t240 = t239;
+			p241 = (SHARED s2 *)(vknown_17.p);
+			t242 = (u64)(i32)(((vk_231 * (u32)(i64)t236.m0) + (u32)(i64)t240.m0) & 255u);
+			t243 = 1 ? (u32)t242 : 0;
+			t245.p = &p241->v.e[t243]; t245.len = t245.cap = 1;
+			vsolved_246 = t245;
+			if (!(vk_231 == vi_38)) goto L248;
+			if (!(!vunit_18)) goto L250;
+			vx_252 = vx_100;
+			vy_253 = vdiagonal_40;
+			vresult_254 = ((f64)0e+00);
+			vresult_254 = (vx_252 / vy_253);
+			goto L251;
+			L251:;
+			vx_100 = vresult_254;
+			L250:;
+			p256 = (SHARED s1 *)(vsolved_246.p);
+			if (OK) p256->v = vx_100;
+			L248:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_231 < (i32)vi_38)) goto L260;
+			p261 = (SHARED s1 *)(vsolved_246.p);
+			t262 = p261->v;
+			vx_100 = F64(fma)(-ventry_232, t262, vx_100);
+			L260:;
+			t263 = (u64)(i32)(vd_226 + 1u);
+			t264 = 1 ? (u32)t263 : 0;
+			vk_267 = ((vk_116 + vd_226) + 1u);
+			ventry_268 = ventries_115.e[t264];
+			t271.m0 = SIDE_X;
+			t271.m1 = SIDE_Y;
+			t271.m2 = SIDE_Z;
+			t272 = t271;
+			t275.m0 = LOCAL_X;
+			t275.m1 = LOCAL_Y;
+			t275.m2 = LOCAL_Z;
+			t276 = t275;
+			p277 = (SHARED s2 *)(vknown_17.p);
+			t278 = (u64)(i32)(((vk_267 * (u32)(i64)t272.m0) + (u32)(i64)t276.m0) & 255u);
+			t279 = 1 ? (u32)t278 : 0;
+			t281.p = &p277->v.e[t279]; t281.len = t281.cap = 1;
+			vsolved_282 = t281;
+			if (!(vk_267 == vi_38)) goto L284;
+			if (!(!vunit_18)) goto L286;
+			vx_288 = vx_100;
+			vy_289 = vdiagonal_40;
+			vresult_290 = ((f64)0e+00);
+			vresult_290 = (vx_288 / vy_289);
+			goto L287;
+			L287:;
+			vx_100 = vresult_290;
+			L286:;
+			p292 = (SHARED s1 *)(vsolved_282.p);
+			if (OK) p292->v = vx_100;
+			L284:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_267 < (i32)vi_38)) goto L296;
+			p297 = (SHARED s1 *)(vsolved_282.p);
+			t298 = p297->v;
+			vx_100 = F64(fma)(-ventry_268, t298, vx_100);
+			L296:;
+			vd_300 = 4u;
+			t301 = (u64)(i32)vd_300;
+			t302 = 1 ? (u32)t301 : 0;
+			vk_305 = (vk_116 + vd_300);
+			ventry_306 = ventries_115.e[t302];
+			t309.m0 = SIDE_X;
+			t309.m1 = SIDE_Y;
+			t309.m2 = SIDE_Z;
+			t310 = t309;
+			t313.m0 = LOCAL_X;
+			t313.m1 = LOCAL_Y;
+			t313.m2 = LOCAL_Z;
+			t314 = t313;
+			p315 = (SHARED s2 *)(vknown_17.p);
+			t316 = (u64)(i32)(((vk_305 * (u32)(i64)t310.m0) + (u32)(i64)t314.m0) & 255u);
+			t317 = 1 ? (u32)t316 : 0;
+			t319.p = &p315->v.e[t317]; t319.len = t319.cap = 1;
+			vsolved_320 = t319;
+			if (!(vk_305 == vi_38)) goto L322;
+			if (!(!vunit_18)) goto L324;
+			vx_326 = vx_100;
+			vy_327 = vdiagonal_40;
+			vresult_328 = ((f64)0e+00);
+			vresult_328 = (vx_326 / vy_327);
+			goto L325;
+			L325:;
+			vx_100 = vresult_328;
+			L324:;
+			p330 = (SHARED s1 *)(vsolved_320.p);
+			if (OK) p330->v = vx_100;
+			L322:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_305 < (i32)vi_38)) goto L334;
+			p335 = (SHARED s1 *)(vsolved_320.p);
+			t336 = p335->v;
+			vx_100 = F64(fma)(-ventry_306, t336, vx_100);
+			L334:;
+			t337 = (u64)(i32)(vd_300 + 1u);
+			t338 = 1 ? (u32)t337 : 0;
+			vk_341 = ((vk_116 + vd_300) + 1u);
+			ventry_342 = ventries_115.e[t338];
+			t345.m0 = SIDE_X;
+			t345.m1 = SIDE_Y;
+			t345.m2 = SIDE_Z;
+			t346 = t345;
+			t349.m0 = LOCAL_X;
+			t349.m1 = LOCAL_Y;
+			t349.m2 = LOCAL_Z;
+			t350 = t349;
+			p351 = (SHARED s2 *)(vknown_17.p);
+			t352 = (u64)(i32)(((vk_341 * (u32)(i64)t346.m0) + (u32)(i64)t350.m0) & 255u);
+			t353 = 1 ? (u32)t352 : 0;
+			t355.p = &p351->v.e[t353]; t355.len = t355.cap = 1;
+			vsolved_356 = t355;
+			if (!(vk_341 == vi_38)) goto L358;
+			if (!(!vunit_18)) goto L360;
+			vx_362 = vx_100;
+			vy_363 = vdiagonal_40;
+			vresult_364 = ((f64)0e+00);
+			vresult_364 = (vx_362 / vy_363);
+			goto L361;
+			L361:;
+			vx_100 = vresult_364;
+			L360:;
+			p366 = (SHARED s1 *)(vsolved_356.p);
+			if (OK) p366->v = vx_100;
+			L358:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_341 < (i32)vi_38)) goto L370;
+			p371 = (SHARED s1 *)(vsolved_356.p);
+			t372 = p371->v;
+			vx_100 = F64(fma)(-ventry_342, t372, vx_100);
+			L370:;
+			vd_374 = 6u;
+			t375 = (u64)(i32)vd_374;
+			t376 = 1 ? (u32)t375 : 0;
+			vk_379 = (vk_116 + vd_374);
+			ventry_380 = ventries_115.e[t376];
+			t383.m0 = SIDE_X;
+			t383.m1 = SIDE_Y;
+			t383.m2 = SIDE_Z;
+			t384 = t383;
+			t387.m0 = LOCAL_X;
+			t387.m1 = LOCAL_Y;
+			t387.m2 = LOCAL_Z;
+			t388 = t387;
+			p389 = (SHARED s2 *)(vknown_17.p);
+			t390 = (u64)(i32)(((vk_379 * (u32)(i64)t384.m0) + (u32)(i64)t388.m0) & 255u);
+			t391 = 1 ? (u32)t390 : 0;
+			t393.p = &p389->v.e[t391]; t393.len = t393.cap = 1;
+			vsolved_394 = t393;
+			if (!(vk_379 == vi_38)) goto L396;
+			if (!(!vunit_18)) goto L398;
+			vx_400 = vx_100;
+			vy_401 = vdiagonal_40;
+			vresult_402 = ((f64)0e+00);
+			vresult_402 = (vx_400 / vy_401);
+			goto L399;
+			L399:;
+			vx_100 = vresult_402;
+			L398:;
+			p404 = (SHARED s1 *)(vsolved_394.p);
+			if (OK) p404->v = vx_100;
+			L396:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_379 < (i32)vi_38)) goto L408;
+			p409 = (SHARED s1 *)(vsolved_394.p);
+			t410 = p409->v;
+			vx_100 = F64(fma)(-ventry_380, t410, vx_100);
+			L408:;
+			t411 = (u64)(i32)(vd_374 + 1u);
+			t412 = 1 ? (u32)t411 : 0;
+			vk_415 = ((vk_116 + vd_374) + 1u);
+			ventry_416 = ventries_115.e[t412];
+			t419.m0 = SIDE_X;
+			t419.m1 = SIDE_Y;
+			t419.m2 = SIDE_Z;
+			t420 = t419;
+			t423.m0 = LOCAL_X;
+			t423.m1 = LOCAL_Y;
+			t423.m2 = LOCAL_Z;
+			t424 = t423;
+			p425 = (SHARED s2 *)(vknown_17.p);
+			t426 = (u64)(i32)(((vk_415 * (u32)(i64)t420.m0) + (u32)(i64)t424.m0) & 255u);
+			t427 = 1 ? (u32)t426 : 0;
+			t429.p = &p425->v.e[t427]; t429.len = t429.cap = 1;
+			vsolved_430 = t429;
+			if (!(vk_415 == vi_38)) goto L432;
+			if (!(!vunit_18)) goto L434;
+			vx_436 = vx_100;
+			vy_437 = vdiagonal_40;
+			vresult_438 = ((f64)0e+00);
+			vresult_438 = (vx_436 / vy_437);
+			goto L435;
+			L435:;
+			vx_100 = vresult_438;
+			L434:;
+			p440 = (SHARED s1 *)(vsolved_430.p);
+			if (OK) p440->v = vx_100;
+			L432:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_415 < (i32)vi_38)) goto L444;
+			p445 = (SHARED s1 *)(vsolved_430.p);
+			t446 = p445->v;
+			vx_100 = F64(fma)(-ventry_416, t446, vx_100);
+			L444:;
+			vfirst_104 = (vfirst_104 + U64(8));
+		S11:; }
 		REJOIN();
 	}
-	if (at == 68) at = 0;
+	if (at == 103) at = 0;
 	if (!at) {
-		t132 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t132, 5);
-		p133 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		if (OK) p133->v = vx_65;
-	S5:; }
+		t447 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t447, 4);
+		p448 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p448->v = vx_100;
+	S12:; }
 	if (at == 4) at = 0;
 	END();
 }
@@ -28761,37 +29401,42 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		For: launch2.For[func(complex64)](), Host: launch2.Together(accelRunLaunchSolve[complex64]),
 		Layout:       "bool, []complex64, {Start int, RowStep int, ColStep int, Conj bool}, []complex64, {Start int, RowStep int, ColStep int, Conj bool}",
 		ElementSizes: []int{8, 8}, Alignments: []int{8, 8}, SeesGroups: true, Exact: true,
-		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0x3f, Proofs: []int{12, 25, 30, 36, 40, 43}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 4, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 1, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {1, 0, 40, 8}, {1, 3, 1, 0}, {15, 1, 2, 14}, {1, 0, 48, 8}, {4, 15, 16, 0}, {2, 13, 17, 0}, {1, 3, 0, 0}, {15, 1, 2, 19}, {1, 0, 56, 8}, {4, 20, 21, 0}, {2, 18, 22, 0}, {1, 2, 1, 0}, {16, 23, 24, 0}, {15, 1, 2, 14}, {2, 26, 2, 0}, {4, 27, 8, 0}, {2, 7, 28, 0}, {16, 29, 11, 0}, {3, 4, 1, 0}, {11, 26, 31, 0}, {2, 4, 1, 0}, {12, 32, 33, 0}, {0, 64, 64, 0}, {16, 34, 35, 0}, {1, 4, 0, 0}, {15, 1, 2, 37}, {0, 4, 4, 0}, {16, 38, 39, 0}, {3, 4, 2, 0}, {11, 26, 41, 0}, {16, 42, 35, 0}},
-		Sites: []string{"triangular.go:20: index out of range", "triangular.go:24: index out of range", "triangular.go:31: index out of range", "triangular.go:35: index out of range", "triangular.go:38: index out of range"},
+		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 384, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
 		Code: `
-typedef struct { c64 e[4]; } s0;
-typedef struct { s0 e[64]; } s1;
-typedef union { c64 v WIDE(8); } s2;
-typedef union { s1 v; } s3;
+typedef struct { c64 e[256]; } s0;
+typedef union { c64 v WIDE(8); } s1;
+typedef union { s0 v; } s2;
+typedef union { c64 v; } s3;
 typedef struct { u8 nothing; } s4;
 typedef struct { GLOBAL c64 *p; u64 len, cap; } s5;
 typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
-typedef struct { SHARED s1 *p; u64 len, cap; } s7;
-typedef struct { u64 m0; u64 m1; u64 m2; } s8;
-typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s9;
-typedef struct { header launch; span spans[2]; s9 values; } arguments;
+typedef struct { SHARED s0 *p; u64 len, cap; } s7;
+typedef struct { c64 e[8]; } s8;
+typedef struct { u64 m0; u64 m1; u64 m2; } s9;
+typedef struct { SHARED c64 *p; u64 len, cap; } s10;
+typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s11;
+typedef struct { header launch; span spans[2]; s11 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	SHARED_VARIABLE(s1, shared0, 512);
+	SHARED_VARIABLE(s0, shared0, 512);
 	BALLOTS();
 	ALARM();
-	s4 z1 = {0}, vt_6, t16, t20, t24, t27, t79, t173;
-	s5 t2, t3, va_8, vb_10;
-	u8 vunit_7, t44, t46, t55, vwanted_61, t71, t97, t99, t108, vwanted_114, t167, t170, t178, t181, t185;
-	s6 vinA_9, vinB_11, t30, vs_32, t49, vs_51, t102, vs_104;
-	s7 t13, t14, vknown_15;
-	s8 t18, t19, t22, t23, t81, t82;
-	u64 t26, t29, vi_33, vj_34, vresult_35, vi_36, vcolumn_37, vat_38, vk_40, vi_52, vj_53, vresult_54, t83, t84, t86, vk_89, vk_93, vi_105, vj_106, vresult_107;
-	c64 z41 = {0}, ventry_42, z57 = {0}, t58, vx_60, z62 = {0}, vresult_63, vz_65, t70, z73 = {0}, t74, vx_75, vnext_76, ventry_90, z94 = {0}, ventry_95, z110 = {0}, t111, vx_113, z115 = {0}, vresult_116, vz_118, t123, vx_128, vy_129, z130 = {0}, vresult_131, vz_133, vx_135, vy_136, z137 = {0}, vresult_138, t149, t152, t153, t154, t165, t184;
-	GLOBAL s2 *p56, *p72, *p109, *p186;
-	f32 t68, t69, t121, t122, t140, t142, t143, t145, t147, t148, t150, t151, t155, t156, vratio_157, t158, t159, vscale_160, t161, t162, t163, t164;
-	SHARED s3 *p166, *p177;
-	u32 t168, t171, t179, t182;
+	s4 z1 = {0}, vt_6, vt_16, t23, t26, t29, t44, t47, t83, t87, t123, t128, t146, t150, t185, t189, t243, t255, t259, t313, t327, t331, t385, t397, t401, t455, t469, t473, t527, t539, t543, t597, t611, t615, t669, t681, t685, t739;
+	s5 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t56, vwanted_62, t96, vwanted_102, t114, t159, vwanted_165, t745;
+	s6 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t50, vs_52, t90, vs_92, t153, vs_155;
+	s7 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t46, t49, vi_53, vj_54, vresult_55, vfirst_73, t78, vd_80, vk_82, t85, t89, vi_93, vj_94, vresult_95, vfirst_122, vfirst_136, t141, vd_143, vk_145, t148, t152, vi_156, vj_157, vresult_158, t179, t194, t249, t264, t321, t336, t391, t406, t463, t478, t533, t548, t605, t620, t675, t690;
+	u32 vi_38, t112, vk_134, t175, vd_178, t180, vk_183, t195, t250, vk_253, t265, vd_320, t322, vk_325, t337, t392, vk_395, t407, vd_462, t464, vk_467, t479, t534, vk_537, t549, vd_604, t606, vk_609, t621, t676, vk_679, t691;
+	c64 vdiagonal_40, z41 = {0}, z58 = {0}, t59, vx_61, z63 = {0}, vresult_64, vz_66, t71, z98 = {0}, t99, vx_101, z103 = {0}, vresult_104, vz_106, t111, z116 = {0}, t117, vx_118, z161 = {0}, t162, vx_164, z166 = {0}, vresult_167, vz_169, t174, ventry_184, vx_204, vy_205, z206 = {0}, vresult_207, vz_209, vx_211, vy_212, z213 = {0}, vresult_214, t225, t228, t229, t230, t241, t248, ventry_254, vx_274, vy_275, z276 = {0}, vresult_277, vz_279, vx_281, vy_282, z283 = {0}, vresult_284, t295, t298, t299, t300, t311, t318, ventry_326, vx_346, vy_347, z348 = {0}, vresult_349, vz_351, vx_353, vy_354, z355 = {0}, vresult_356, t367, t370, t371, t372, t383, t390, ventry_396, vx_416, vy_417, z418 = {0}, vresult_419, vz_421, vx_423, vy_424, z425 = {0}, vresult_426, t437, t440, t441, t442, t453, t460, ventry_468, vx_488, vy_489, z490 = {0}, vresult_491, vz_493, vx_495, vy_496, z497 = {0}, vresult_498, t509, t512, t513, t514, t525, t532, ventry_538, vx_558, vy_559, z560 = {0}, vresult_561, vz_563, vx_565, vy_566, z567 = {0}, vresult_568, t579, t582, t583, t584, t595, t602, ventry_610, vx_630, vy_631, z632 = {0}, vresult_633, vz_635, vx_637, vy_638, z639 = {0}, vresult_640, t651, t654, t655, t656, t667, t674, ventry_680, vx_700, vy_701, z702 = {0}, vresult_703, vz_705, vx_707, vy_708, z709 = {0}, vresult_710, t721, t724, t725, t726, t737, t744;
+	GLOBAL s1 *p57, *p97, *p115, *p160, *p746;
+	f32 t69, t70, t109, t110, t172, t173, t216, t218, t219, t221, t223, t224, t226, t227, t231, t232, vratio_233, t234, t235, vscale_236, t237, t238, t239, t240, t286, t288, t289, t291, t293, t294, t296, t297, t301, t302, vratio_303, t304, t305, vscale_306, t307, t308, t309, t310, t358, t360, t361, t363, t365, t366, t368, t369, t373, t374, vratio_375, t376, t377, vscale_378, t379, t380, t381, t382, t428, t430, t431, t433, t435, t436, t438, t439, t443, t444, vratio_445, t446, t447, vscale_448, t449, t450, t451, t452, t500, t502, t503, t505, t507, t508, t510, t511, t515, t516, vratio_517, t518, t519, vscale_520, t521, t522, t523, t524, t570, t572, t573, t575, t577, t578, t580, t581, t585, t586, vratio_587, t588, t589, vscale_590, t591, t592, t593, t594, t642, t644, t645, t647, t649, t650, t652, t653, t657, t658, vratio_659, t660, t661, vscale_662, t663, t664, t665, t666, t712, t714, t715, t717, t719, t720, t722, t723, t727, t728, vratio_729, t730, t731, vscale_732, t733, t734, t735, t736;
+	s8 z74 = {0}, ventries_75, vnext_119, ventries_133, z137 = {0}, ventries_138;
+	s9 t125, t126, t130, t131, t187, t188, t191, t192, t257, t258, t261, t262, t329, t330, t333, t334, t399, t400, t403, t404, t471, t472, t475, t476, t541, t542, t545, t546, t613, t614, t617, t618, t683, t684, t687, t688;
+	SHARED s2 *p193, *p263, *p335, *p405, *p477, *p547, *p619, *p689;
+	s10 t197, vsolved_198, t267, vsolved_268, t339, vsolved_340, t409, vsolved_410, t481, vsolved_482, t551, vsolved_552, t623, vsolved_624, t693, vsolved_694;
+	SHARED s3 *p242, *p247, *p312, *p317, *p384, *p389, *p454, *p459, *p526, *p531, *p596, *p601, *p668, *p673, *p738, *p743;
 	BEGIN();
 	BEGIN_GROUP();
 	ZERO(shared0, 512); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
@@ -28806,203 +29451,747 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		vinB_11 = args.values.m2;
 		t13.p = &shared0.value; t13.len = t13.cap = 1;
 		t14 = t13;
-		vknown_15 = t14;
-		t18.m0 = LOCAL_X;
-		t18.m1 = LOCAL_Y;
-		t18.m2 = LOCAL_Z;
-		t19 = t18;
-		t22.m0 = LOCAL_X;
-		t22.m1 = LOCAL_Y;
-		t22.m2 = LOCAL_Z;
-		t23 = t22;
-		t26 = gy;
-		t29 = gx;
-		t30 = vinB_11;
-		vs_32 = t30;
-		vi_33 = t26;
-		vj_34 = t29;
-		vresult_35 = U64(0);
-		vresult_35 = ((vs_32.m0 + (vi_33 * vs_32.m1)) + (vj_34 * vs_32.m2));
-		vi_36 = t19.m1;
-		vcolumn_37 = t23.m0;
-		vat_38 = vresult_35;
-		vk_40 = U64(0);
-		ventry_42 = z41;
-		t44 = ((i64)vk_40 < (i64)vi_36);
-		if (t44) goto L45;
-		t46 = (vk_40 == vi_36);
-		if (!t46) goto L47;
-		t46 = (!vunit_7);
-		L47:;
-		t44 = t46;
-		L45:;
-		if (!t44) goto L48;
-		t49 = vinA_9;
-		vs_51 = t49;
-		vi_52 = vi_36;
-		vj_53 = vk_40;
-		vresult_54 = U64(0);
-		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
-		t55 = PROVEN(0) || vresult_54 < va_8.len;
-		CHECK(t55, 1);
-		p56 = (GLOBAL s2 *)(va_8.p + vresult_54);
-		t58 = z57;
-		if (t55) t58 = p56->v;
-		vx_60 = t58;
-		vwanted_61 = vinA_9.m3;
-		vresult_63 = z62;
-		vz_65 = vx_60;
-		if (!vwanted_61) goto L67;
-		t68 = vz_65.re;
-		t69 = vz_65.im;
-		t70 = c64_of(t68, (-t69));
-		vresult_63 = t70;
-		goto L59;
-		L67:;
-		vresult_63 = vx_60;
-		L59:;
-		ventry_42 = vresult_63;
-		L48:;
-		t71 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t71, 2);
-		p72 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		t74 = z73;
-		if (t71) t74 = p72->v;
-		vx_75 = t74;
-		vnext_76 = ventry_42;
-		t81.m0 = SIZE_X;
-		t81.m1 = SIZE_Y;
-		t81.m2 = SIZE_Z;
-		t82 = t81;
-		t83 = t82.m1;
-		t84 = (i64)U64(0) < (i64)t83 ? (u64)(i64)t83 - (u64)(i64)U64(0) : 0;
-		t86 = U64(0);
-		if (!OK) { at = 78; goto S1; }
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = z41;
+		if (!(!vunit_18)) goto L43;
+		t46 = gy;
+		t49 = gy;
+		t50 = vinA_20;
+		vs_52 = t50;
+		vi_53 = t46;
+		vj_54 = t49;
+		vresult_55 = U64(0);
+		vresult_55 = ((vs_52.m0 + (vi_53 * vs_52.m1)) + (vj_54 * vs_52.m2));
+		t56 = PROVEN(0) || vresult_55 < va_19.len;
+		CHECK(t56, 1);
+		p57 = (GLOBAL s1 *)(va_19.p + vresult_55);
+		t59 = z58;
+		if (t56) t59 = p57->v;
+		vx_61 = t59;
+		vwanted_62 = vinA_20.m3;
+		vresult_64 = z63;
+		vz_66 = vx_61;
+		if (!vwanted_62) goto L68;
+		t69 = vz_66.re;
+		t70 = vz_66.im;
+		t71 = c64_of(t69, (-t70));
+		vresult_64 = t71;
+		goto L60;
+		L68:;
+		vresult_64 = vx_61;
+		L60:;
+		vdiagonal_40 = vresult_64;
+		L43:;
+		vfirst_73 = U64(0);
+		ventries_75 = z74;
+		t78 = U64(0);
+		for (;;) {
+			if (t78 >= U64(8)) goto L77;
+			vd_80 = t78;
+			vk_82 = (vfirst_73 + vd_80);
+			t85 = gy;
+			if (!((i64)vk_82 < (i64)t85)) goto L86;
+			t89 = gy;
+			t90 = vinA_20;
+			vs_92 = t90;
+			vi_93 = t89;
+			vj_94 = vk_82;
+			vresult_95 = U64(0);
+			vresult_95 = ((vs_92.m0 + (vi_93 * vs_92.m1)) + (vj_94 * vs_92.m2));
+			t96 = PROVEN(1) || vresult_95 < va_19.len;
+			CHECK(t96, 2);
+			p97 = (GLOBAL s1 *)(va_19.p + vresult_95);
+			t99 = z98;
+			if (t96) t99 = p97->v;
+			vx_101 = t99;
+			vwanted_102 = vinA_20.m3;
+			vresult_104 = z103;
+			vz_106 = vx_101;
+			if (!vwanted_102) goto L108;
+			t109 = vz_106.re;
+			t110 = vz_106.im;
+			t111 = c64_of(t109, (-t110));
+			vresult_104 = t111;
+			goto L100;
+			L108:;
+			vresult_104 = vx_101;
+			L100:;
+			t112 = 1 ? (u32)vd_80 : 0;
+			ventries_75.e[t112] = vresult_104;
+			L86:;
+			t78++;
+		}
+		L77:;
+		t114 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t114, 3);
+		p115 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t117 = z116;
+		if (t114) t117 = p115->v;
+		vx_118 = t117;
+		vnext_119 = ventries_75;
+		vfirst_122 = U64(0);
 	S1:; }
 	for (;;) {
 		if (!at) {
-			if (t86 >= t84) { at = 78; goto S2; }
+			if (!OK) { at = 121; goto S2; }
+			t125.m0 = SIZE_X;
+			t125.m1 = SIZE_Y;
+			t125.m2 = SIZE_Z;
+			t126 = t125;
+			if (!((i64)vfirst_122 < (i64)t126.m1)) { at = 121; goto S2; }
 		S2:; }
 		VOTE();
 		if (!at) {
-			vk_89 = t86;
-			ventry_90 = vnext_76;
-			vk_93 = (vk_89 + U64(1));
-			ventry_95 = z94;
-			t97 = ((i64)vk_93 < (i64)vi_36);
-			if (t97) goto L98;
-			t99 = (vk_93 == vi_36);
-			if (!t99) goto L100;
-			t99 = (!vunit_7);
-			L100:;
-			t97 = t99;
-			L98:;
-			if (!t97) goto L101;
-			t102 = vinA_9;
-			vs_104 = t102;
-			vi_105 = vi_36;
-			vj_106 = vk_93;
-			vresult_107 = U64(0);
-			vresult_107 = ((vs_104.m0 + (vi_105 * vs_104.m1)) + (vj_106 * vs_104.m2));
-			t108 = PROVEN(2) || vresult_107 < va_8.len;
-			CHECK(t108, 1);
-			p109 = (GLOBAL s2 *)(va_8.p + vresult_107);
-			t111 = z110;
-			if (t108) t111 = p109->v;
-			vx_113 = t111;
-			vwanted_114 = vinA_9.m3;
-			vresult_116 = z115;
-			vz_118 = vx_113;
-			if (!vwanted_114) goto L120;
-			t121 = vz_118.re;
-			t122 = vz_118.im;
-			t123 = c64_of(t121, (-t122));
-			vresult_116 = t123;
-			goto L112;
-			L120:;
-			vresult_116 = vx_113;
-			L112:;
-			ventry_95 = vresult_116;
-			L101:;
-			vnext_76 = ventry_95;
-			if (!(vk_89 == vi_36)) goto L124;
-			if (!(!vunit_7)) goto L126;
-			vx_128 = vx_75;
-			vy_129 = ventry_90;
-			vresult_131 = z130;
-			vz_133 = vx_128;
-			vx_135 = vz_133;
-			vy_136 = vy_129;
-			vresult_138 = z137;
-			t140 = vy_136.re;
-			t142 = F32(fabs)(t140);
-			t143 = vy_136.im;
-			t145 = F32(fabs)(t143);
-			if (!(t142 < t145)) goto L146;
-			t147 = vx_135.im;
-			t148 = vx_135.re;
-			t149 = c64_of(t147, (-t148));
-			t150 = vy_136.im;
-			t151 = vy_136.re;
-			t152 = c64_of(t150, (-t151));
-			t153 = t149;
-			t154 = t152;
-			vx_135 = t153;
-			vy_136 = t154;
-			L146:;
-			t155 = vy_136.im;
-			t156 = vy_136.re;
-			vratio_157 = (t155 / t156);
-			t158 = vy_136.re;
-			t159 = vy_136.im;
-			vscale_160 = F32(fma)(vratio_157, t159, t158);
-			t161 = vx_135.re;
-			t162 = vx_135.im;
-			t163 = vx_135.im;
-			t164 = vx_135.re;
-			t165 = c64_of((F32(fma)(t162, vratio_157, t161) / vscale_160), (F32(fma)(-t164, vratio_157, t163) / vscale_160));
-			vresult_138 = t165;
-			vresult_131 = vresult_138;
-			goto L127;
-			L127:;
-			vx_75 = vresult_131;
-			L126:;
-			p166 = (SHARED s3 *)(vknown_15.p);
-			t167 = PROVEN(3) || vk_89 < U64(64);
-			CHECK(t167, 3);
-			t168 = t167 ? (u32)vk_89 : 0;
-			t170 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t170, 3);
-			t171 = t170 ? (u32)vcolumn_37 : 0;
-			if (OK) p166->v.e[t168].e[t171] = vx_75;
-			L124:;
+			ventries_133 = vnext_119;
+			vk_134 = (u32)(i64)vfirst_122;
+			vfirst_136 = (vfirst_122 + U64(8));
+			ventries_138 = z137;
+			t141 = U64(0);
+			for (;;) {
+				if (t141 >= U64(8)) goto L140;
+				vd_143 = t141;
+				vk_145 = (vfirst_136 + vd_143);
+				t148 = gy;
+				if (!((i64)vk_145 < (i64)t148)) goto L149;
+				t152 = gy;
+				t153 = vinA_20;
+				vs_155 = t153;
+				vi_156 = t152;
+				vj_157 = vk_145;
+				vresult_158 = U64(0);
+				vresult_158 = ((vs_155.m0 + (vi_156 * vs_155.m1)) + (vj_157 * vs_155.m2));
+				t159 = PROVEN(3) || vresult_158 < va_19.len;
+				CHECK(t159, 2);
+				p160 = (GLOBAL s1 *)(va_19.p + vresult_158);
+				t162 = z161;
+				if (t159) t162 = p160->v;
+				vx_164 = t162;
+				vwanted_165 = vinA_20.m3;
+				vresult_167 = z166;
+				vz_169 = vx_164;
+				if (!vwanted_165) goto L171;
+				t172 = vz_169.re;
+				t173 = vz_169.im;
+				t174 = c64_of(t172, (-t173));
+				vresult_167 = t174;
+				goto L163;
+				L171:;
+				vresult_167 = vx_164;
+				L163:;
+				t175 = 1 ? (u32)vd_143 : 0;
+				ventries_138.e[t175] = vresult_167;
+				L149:;
+				t141++;
+			}
+			L140:;
+			vnext_119 = ventries_138;
+			vd_178 = 0u;
+			t179 = (u64)(i32)vd_178;
+			t180 = 1 ? (u32)t179 : 0;
+			vk_183 = (vk_134 + vd_178);
+			ventry_184 = ventries_133.e[t180];
+			t187.m0 = SIDE_X;
+			t187.m1 = SIDE_Y;
+			t187.m2 = SIDE_Z;
+			t188 = t187;
+			t191.m0 = LOCAL_X;
+			t191.m1 = LOCAL_Y;
+			t191.m2 = LOCAL_Z;
+			t192 = t191;
+			p193 = (SHARED s2 *)(vknown_17.p);
+			t194 = (u64)(i32)(((vk_183 * (u32)(i64)t188.m0) + (u32)(i64)t192.m0) & 255u);
+			t195 = 1 ? (u32)t194 : 0;
+			t197.p = &p193->v.e[t195]; t197.len = t197.cap = 1;
+			vsolved_198 = t197;
+			if (!(vk_183 == vi_38)) goto L200;
+			if (!(!vunit_18)) goto L202;
+			vx_204 = vx_118;
+			vy_205 = vdiagonal_40;
+			vresult_207 = z206;
+			vz_209 = vx_204;
+			vx_211 = vz_209;
+			vy_212 = vy_205;
+			vresult_214 = z213;
+			t216 = vy_212.re;
+			t218 = F32(fabs)(t216);
+			t219 = vy_212.im;
+			t221 = F32(fabs)(t219);
+			if (!(t218 < t221)) goto L222;
+			t223 = vx_211.im;
+			t224 = vx_211.re;
+			t225 = c64_of(t223, (-t224));
+			t226 = vy_212.im;
+			t227 = vy_212.re;
+			t228 = c64_of(t226, (-t227));
+			t229 = t225;
+			t230 = t228;
+			vx_211 = t229;
+			vy_212 = t230;
+			L222:;
+			t231 = vy_212.im;
+			t232 = vy_212.re;
+			vratio_233 = (t231 / t232);
+			t234 = vy_212.re;
+			t235 = vy_212.im;
+			vscale_236 = F32(fma)(vratio_233, t235, t234);
+			t237 = vx_211.re;
+			t238 = vx_211.im;
+			t239 = vx_211.im;
+			t240 = vx_211.re;
+			t241 = c64_of((F32(fma)(t238, vratio_233, t237) / vscale_236), (F32(fma)(-t240, vratio_233, t239) / vscale_236));
+			vresult_214 = t241;
+			vresult_207 = vresult_214;
+			goto L203;
+			L203:;
+			vx_118 = vresult_207;
+			L202:;
+			p242 = (SHARED s3 *)(vsolved_198.p);
+			if (OK) p242->v = vx_118;
+			L200:;
 		S3:; }
 			TELL_GROUP();
 		BARRIER();
 			HEAR_GROUP();
 		if (!at) {
-			if (!((i64)vk_89 < (i64)vi_36)) goto L176;
-			p177 = (SHARED s3 *)(vknown_15.p);
-			t178 = PROVEN(5) || vk_89 < U64(64);
-			CHECK(t178, 4);
-			t179 = t178 ? (u32)vk_89 : 0;
-			t181 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t181, 4);
-			t182 = t181 ? (u32)vcolumn_37 : 0;
-			t184 = p177->v.e[t179].e[t182];
-			vx_75 = c64_sub(vx_75, c64_fused_mul(ventry_90, t184));
-			L176:;
-			t86++;
+			if (!((i32)vk_183 < (i32)vi_38)) goto L246;
+			p247 = (SHARED s3 *)(vsolved_198.p);
+			t248 = p247->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_184, t248));
+			L246:;
+			t249 = (u64)(i32)(vd_178 + 1u);
+			t250 = 1 ? (u32)t249 : 0;
+			vk_253 = ((vk_134 + vd_178) + 1u);
+			ventry_254 = ventries_133.e[t250];
+			t257.m0 = SIDE_X;
+			t257.m1 = SIDE_Y;
+			t257.m2 = SIDE_Z;
+			t258 = t257;
+			t261.m0 = LOCAL_X;
+			t261.m1 = LOCAL_Y;
+			t261.m2 = LOCAL_Z;
+			t262 = t261;
+			p263 = (SHARED s2 *)(vknown_17.p);
+			t264 = (u64)(i32)(((vk_253 * (u32)(i64)t258.m0) + (u32)(i64)t262.m0) & 255u);
+			t265 = 1 ? (u32)t264 : 0;
+			t267.p = &p263->v.e[t265]; t267.len = t267.cap = 1;
+			vsolved_268 = t267;
+			if (!(vk_253 == vi_38)) goto L270;
+			if (!(!vunit_18)) goto L272;
+			vx_274 = vx_118;
+			vy_275 = vdiagonal_40;
+			vresult_277 = z276;
+			vz_279 = vx_274;
+			vx_281 = vz_279;
+			vy_282 = vy_275;
+			vresult_284 = z283;
+			t286 = vy_282.re;
+			t288 = F32(fabs)(t286);
+			t289 = vy_282.im;
+			t291 = F32(fabs)(t289);
+			if (!(t288 < t291)) goto L292;
+			t293 = vx_281.im;
+			t294 = vx_281.re;
+			t295 = c64_of(t293, (-t294));
+			t296 = vy_282.im;
+			t297 = vy_282.re;
+			t298 = c64_of(t296, (-t297));
+			t299 = t295;
+			t300 = t298;
+			vx_281 = t299;
+			vy_282 = t300;
+			L292:;
+			t301 = vy_282.im;
+			t302 = vy_282.re;
+			vratio_303 = (t301 / t302);
+			t304 = vy_282.re;
+			t305 = vy_282.im;
+			vscale_306 = F32(fma)(vratio_303, t305, t304);
+			t307 = vx_281.re;
+			t308 = vx_281.im;
+			t309 = vx_281.im;
+			t310 = vx_281.re;
+			t311 = c64_of((F32(fma)(t308, vratio_303, t307) / vscale_306), (F32(fma)(-t310, vratio_303, t309) / vscale_306));
+			vresult_284 = t311;
+			vresult_277 = vresult_284;
+			goto L273;
+			L273:;
+			vx_118 = vresult_277;
+			L272:;
+			p312 = (SHARED s3 *)(vsolved_268.p);
+			if (OK) p312->v = vx_118;
+			L270:;
 		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_253 < (i32)vi_38)) goto L316;
+			p317 = (SHARED s3 *)(vsolved_268.p);
+			t318 = p317->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_254, t318));
+			L316:;
+			vd_320 = 2u;
+			t321 = (u64)(i32)vd_320;
+			t322 = 1 ? (u32)t321 : 0;
+			vk_325 = (vk_134 + vd_320);
+			ventry_326 = ventries_133.e[t322];
+			t329.m0 = SIDE_X;
+			t329.m1 = SIDE_Y;
+			t329.m2 = SIDE_Z;
+			t330 = t329;
+			t333.m0 = LOCAL_X;
+			t333.m1 = LOCAL_Y;
+			t333.m2 = LOCAL_Z;
+			t334 = t333;
+			p335 = (SHARED s2 *)(vknown_17.p);
+			t336 = (u64)(i32)(((vk_325 * (u32)(i64)t330.m0) + (u32)(i64)t334.m0) & 255u);
+			t337 = 1 ? (u32)t336 : 0;
+			t339.p = &p335->v.e[t337]; t339.len = t339.cap = 1;
+			vsolved_340 = t339;
+			if (!(vk_325 == vi_38)) goto L342;
+			if (!(!vunit_18)) goto L344;
+			vx_346 = vx_118;
+			vy_347 = vdiagonal_40;
+			vresult_349 = z348;
+			vz_351 = vx_346;
+			vx_353 = vz_351;
+			vy_354 = vy_347;
+			vresult_356 = z355;
+			t358 = vy_354.re;
+			t360 = F32(fabs)(t358);
+			t361 = vy_354.im;
+			t363 = F32(fabs)(t361);
+			if (!(t360 < t363)) goto L364;
+			t365 = vx_353.im;
+			t366 = vx_353.re;
+			t367 = c64_of(t365, (-t366));
+			t368 = vy_354.im;
+			t369 = vy_354.re;
+			t370 = c64_of(t368, (-t369));
+			t371 = t367;
+			t372 = t370;
+			vx_353 = t371;
+			vy_354 = t372;
+			L364:;
+			t373 = vy_354.im;
+			t374 = vy_354.re;
+			vratio_375 = (t373 / t374);
+			t376 = vy_354.re;
+			t377 = vy_354.im;
+			vscale_378 = F32(fma)(vratio_375, t377, t376);
+			t379 = vx_353.re;
+			t380 = vx_353.im;
+			t381 = vx_353.im;
+			t382 = vx_353.re;
+			t383 = c64_of((F32(fma)(t380, vratio_375, t379) / vscale_378), (F32(fma)(-t382, vratio_375, t381) / vscale_378));
+			vresult_356 = t383;
+			vresult_349 = vresult_356;
+			goto L345;
+			L345:;
+			vx_118 = vresult_349;
+			L344:;
+			p384 = (SHARED s3 *)(vsolved_340.p);
+			if (OK) p384->v = vx_118;
+			L342:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_325 < (i32)vi_38)) goto L388;
+			p389 = (SHARED s3 *)(vsolved_340.p);
+			t390 = p389->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_326, t390));
+			L388:;
+			t391 = (u64)(i32)(vd_320 + 1u);
+			t392 = 1 ? (u32)t391 : 0;
+			vk_395 = ((vk_134 + vd_320) + 1u);
+			ventry_396 = ventries_133.e[t392];
+			t399.m0 = SIDE_X;
+			t399.m1 = SIDE_Y;
+			t399.m2 = SIDE_Z;
+			t400 = t399;
+			t403.m0 = LOCAL_X;
+			t403.m1 = LOCAL_Y;
+			t403.m2 = LOCAL_Z;
+			t404 = t403;
+			p405 = (SHARED s2 *)(vknown_17.p);
+			t406 = (u64)(i32)(((vk_395 * (u32)(i64)t400.m0) + (u32)(i64)t404.m0) & 255u);
+			t407 = 1 ? (u32)t406 : 0;
+			t409.p = &p405->v.e[t407]; t409.len = t409.cap = 1;
+			vsolved_410 = t409;
+			if (!(vk_395 == vi_38)) goto L412;
+			if (!(!vunit_18)) goto L414;
+			vx_416 = vx_118;
+			vy_417 = vdiagonal_40;
+			vresult_419 = z418;
+			vz_421 = vx_416;
+			vx_423 = vz_421;
+			vy_424 = vy_417;
+			vresult_426 = z425;
+			t428 = vy_424.re;
+			t430 = F32(fabs)(t428);
+			t431 = vy_424.im;
+			t433 = F32(fabs)(t431);
+			if (!(t430 < t433)) goto L434;
+			t435 = vx_423.im;
+			t436 = vx_423.re;
+			t437 = c64_of(t435, (-t436));
+			t438 = vy_424.im;
+			t439 = vy_424.re;
+			t440 = c64_of(t438, (-t439));
+			t441 = t437;
+			t442 = t440;
+			vx_423 = t441;
+			vy_424 = t442;
+			L434:;
+			t443 = vy_424.im;
+			t444 = vy_424.re;
+			vratio_445 = (t443 / t444);
+			t446 = vy_424.re;
+			t447 = vy_424.im;
+			vscale_448 = F32(fma)(vratio_445, t447, t446);
+			t449 = vx_423.re;
+			t450 = vx_423.im;
+			t451 = vx_423.im;
+			t452 = vx_423.re;
+			t453 = c64_of((F32(fma)(t450, vratio_445, t449) / vscale_448), (F32(fma)(-t452, vratio_445, t451) / vscale_448));
+			vresult_426 = t453;
+			vresult_419 = vresult_426;
+			goto L415;
+			L415:;
+			vx_118 = vresult_419;
+			L414:;
+			p454 = (SHARED s3 *)(vsolved_410.p);
+			if (OK) p454->v = vx_118;
+			L412:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_395 < (i32)vi_38)) goto L458;
+			p459 = (SHARED s3 *)(vsolved_410.p);
+			t460 = p459->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_396, t460));
+			L458:;
+			vd_462 = 4u;
+			t463 = (u64)(i32)vd_462;
+			t464 = 1 ? (u32)t463 : 0;
+			vk_467 = (vk_134 + vd_462);
+			ventry_468 = ventries_133.e[t464];
+			t471.m0 = SIDE_X;
+			t471.m1 = SIDE_Y;
+			t471.m2 = SIDE_Z;
+			t472 = t471;
+			t475.m0 = LOCAL_X;
+			t475.m1 = LOCAL_Y;
+			t475.m2 = LOCAL_Z;
+			t476 = t475;
+			p477 = (SHARED s2 *)(vknown_17.p);
+			t478 = (u64)(i32)(((vk_467 * (u32)(i64)t472.m0) + (u32)(i64)t476.m0) & 255u);
+			t479 = 1 ? (u32)t478 : 0;
+			t481.p = &p477->v.e[t479]; t481.len = t481.cap = 1;
+			vsolved_482 = t481;
+			if (!(vk_467 == vi_38)) goto L484;
+			if (!(!vunit_18)) goto L486;
+			vx_488 = vx_118;
+			vy_489 = vdiagonal_40;
+			vresult_491 = z490;
+			vz_493 = vx_488;
+			vx_495 = vz_493;
+			vy_496 = vy_489;
+			vresult_498 = z497;
+			t500 = vy_496.re;
+			t502 = F32(fabs)(t500);
+			t503 = vy_496.im;
+			t505 = F32(fabs)(t503);
+			if (!(t502 < t505)) goto L506;
+			t507 = vx_495.im;
+			t508 = vx_495.re;
+			t509 = c64_of(t507, (-t508));
+			t510 = vy_496.im;
+			t511 = vy_496.re;
+			t512 = c64_of(t510, (-t511));
+			t513 = t509;
+			t514 = t512;
+			vx_495 = t513;
+			vy_496 = t514;
+			L506:;
+			t515 = vy_496.im;
+			t516 = vy_496.re;
+			vratio_517 = (t515 / t516);
+			t518 = vy_496.re;
+			t519 = vy_496.im;
+			vscale_520 = F32(fma)(vratio_517, t519, t518);
+			t521 = vx_495.re;
+			t522 = vx_495.im;
+			t523 = vx_495.im;
+			t524 = vx_495.re;
+			t525 = c64_of((F32(fma)(t522, vratio_517, t521) / vscale_520), (F32(fma)(-t524, vratio_517, t523) / vscale_520));
+			vresult_498 = t525;
+			vresult_491 = vresult_498;
+			goto L487;
+			L487:;
+			vx_118 = vresult_491;
+			L486:;
+			p526 = (SHARED s3 *)(vsolved_482.p);
+			if (OK) p526->v = vx_118;
+			L484:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_467 < (i32)vi_38)) goto L530;
+			p531 = (SHARED s3 *)(vsolved_482.p);
+			t532 = p531->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_468, t532));
+			L530:;
+			t533 = (u64)(i32)(vd_462 + 1u);
+			t534 = 1 ? (u32)t533 : 0;
+			vk_537 = ((vk_134 + vd_462) + 1u);
+			ventry_538 = ventries_133.e[t534];
+			t541.m0 = SIDE_X;
+			t541.m1 = SIDE_Y;
+			t541.m2 = SIDE_Z;
+			t542 = t541;
+			t545.m0 = LOCAL_X;
+			t545.m1 = LOCAL_Y;
+			t545.m2 = LOCAL_Z;
+			t546 = t545;
+			p547 = (SHARED s2 *)(vknown_17.p);
+			t548 = (u64)(i32)(((vk_537 * (u32)(i64)t542.m0) + (u32)(i64)t546.m0) & 255u);
+			t549 = 1 ? (u32)t548 : 0;
+			t551.p = &p547->v.e[t549]; t551.len = t551.cap = 1;
+			vsolved_552 = t551;
+			if (!(vk_537 == vi_38)) goto L554;
+			if (!(!vunit_18)) goto L556;
+			vx_558 = vx_118;
+			vy_559 = vdiagonal_40;
+			vresult_561 = z560;
+			vz_563 = vx_558;
+			vx_565 = vz_563;
+			vy_566 = vy_559;
+			vresult_568 = z567;
+			t570 = vy_566.re;
+			t572 = F32(fabs)(t570);
+			t573 = vy_566.im;
+			t575 = F32(fabs)(t573);
+			if (!(t572 < t575)) goto L576;
+			t577 = vx_565.im;
+			t578 = vx_565.re;
+			t579 = c64_of(t577, (-t578));
+			t580 = vy_566.im;
+			t581 = vy_566.re;
+			t582 = c64_of(t580, (-t581));
+			t583 = t579;
+			t584 = t582;
+			vx_565 = t583;
+			vy_566 = t584;
+			L576:;
+			t585 = vy_566.im;
+			t586 = vy_566.re;
+			vratio_587 = (t585 / t586);
+			t588 = vy_566.re;
+			t589 = vy_566.im;
+			vscale_590 = F32(fma)(vratio_587, t589, t588);
+			t591 = vx_565.re;
+			t592 = vx_565.im;
+			t593 = vx_565.im;
+			t594 = vx_565.re;
+			t595 = c64_of((F32(fma)(t592, vratio_587, t591) / vscale_590), (F32(fma)(-t594, vratio_587, t593) / vscale_590));
+			vresult_568 = t595;
+			vresult_561 = vresult_568;
+			goto L557;
+			L557:;
+			vx_118 = vresult_561;
+			L556:;
+			p596 = (SHARED s3 *)(vsolved_552.p);
+			if (OK) p596->v = vx_118;
+			L554:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_537 < (i32)vi_38)) goto L600;
+			p601 = (SHARED s3 *)(vsolved_552.p);
+			t602 = p601->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_538, t602));
+			L600:;
+			vd_604 = 6u;
+			t605 = (u64)(i32)vd_604;
+			t606 = 1 ? (u32)t605 : 0;
+			vk_609 = (vk_134 + vd_604);
+			ventry_610 = ventries_133.e[t606];
+			t613.m0 = SIDE_X;
+			t613.m1 = SIDE_Y;
+			t613.m2 = SIDE_Z;
+			t614 = t613;
+			t617.m0 = LOCAL_X;
+			t617.m1 = LOCAL_Y;
+			t617.m2 = LOCAL_Z;
+			t618 = t617;
+			p619 = (SHARED s2 *)(vknown_17.p);
+			t620 = (u64)(i32)(((vk_609 * (u32)(i64)t614.m0) + (u32)(i64)t618.m0) & 255u);
+			t621 = 1 ? (u32)t620 : 0;
+			t623.p = &p619->v.e[t621]; t623.len = t623.cap = 1;
+			vsolved_624 = t623;
+			if (!(vk_609 == vi_38)) goto L626;
+			if (!(!vunit_18)) goto L628;
+			vx_630 = vx_118;
+			vy_631 = vdiagonal_40;
+			vresult_633 = z632;
+			vz_635 = vx_630;
+			vx_637 = vz_635;
+			vy_638 = vy_631;
+			vresult_640 = z639;
+			t642 = vy_638.re;
+			t644 = F32(fabs)(t642);
+			t645 = vy_638.im;
+			t647 = F32(fabs)(t645);
+			if (!(t644 < t647)) goto L648;
+			t649 = vx_637.im;
+			t650 = vx_637.re;
+			t651 = c64_of(t649, (-t650));
+			t652 = vy_638.im;
+			t653 = vy_638.re;
+			t654 = c64_of(t652, (-t653));
+			t655 = t651;
+			t656 = t654;
+			vx_637 = t655;
+			vy_638 = t656;
+			L648:;
+			t657 = vy_638.im;
+			t658 = vy_638.re;
+			vratio_659 = (t657 / t658);
+			t660 = vy_638.re;
+			t661 = vy_638.im;
+			vscale_662 = F32(fma)(vratio_659, t661, t660);
+			t663 = vx_637.re;
+			t664 = vx_637.im;
+			t665 = vx_637.im;
+			t666 = vx_637.re;
+			t667 = c64_of((F32(fma)(t664, vratio_659, t663) / vscale_662), (F32(fma)(-t666, vratio_659, t665) / vscale_662));
+			vresult_640 = t667;
+			vresult_633 = vresult_640;
+			goto L629;
+			L629:;
+			vx_118 = vresult_633;
+			L628:;
+			p668 = (SHARED s3 *)(vsolved_624.p);
+			if (OK) p668->v = vx_118;
+			L626:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_609 < (i32)vi_38)) goto L672;
+			p673 = (SHARED s3 *)(vsolved_624.p);
+			t674 = p673->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_610, t674));
+			L672:;
+			t675 = (u64)(i32)(vd_604 + 1u);
+			t676 = 1 ? (u32)t675 : 0;
+			vk_679 = ((vk_134 + vd_604) + 1u);
+			ventry_680 = ventries_133.e[t676];
+			t683.m0 = SIDE_X;
+			t683.m1 = SIDE_Y;
+			t683.m2 = SIDE_Z;
+			t684 = t683;
+			t687.m0 = LOCAL_X;
+			t687.m1 = LOCAL_Y;
+			t687.m2 = LOCAL_Z;
+			t688 = t687;
+			p689 = (SHARED s2 *)(vknown_17.p);
+			t690 = (u64)(i32)(((vk_679 * (u32)(i64)t684.m0) + (u32)(i64)t688.m0) & 255u);
+			t691 = 1 ? (u32)t690 : 0;
+			t693.p = &p689->v.e[t691]; t693.len = t693.cap = 1;
+			vsolved_694 = t693;
+			if (!(vk_679 == vi_38)) goto L696;
+			if (!(!vunit_18)) goto L698;
+			vx_700 = vx_118;
+			vy_701 = vdiagonal_40;
+			vresult_703 = z702;
+			vz_705 = vx_700;
+			vx_707 = vz_705;
+			vy_708 = vy_701;
+			vresult_710 = z709;
+			t712 = vy_708.re;
+			t714 = F32(fabs)(t712);
+			t715 = vy_708.im;
+			t717 = F32(fabs)(t715);
+			if (!(t714 < t717)) goto L718;
+			t719 = vx_707.im;
+			t720 = vx_707.re;
+			t721 = c64_of(t719, (-t720));
+			t722 = vy_708.im;
+			t723 = vy_708.re;
+			t724 = c64_of(t722, (-t723));
+			t725 = t721;
+			t726 = t724;
+			vx_707 = t725;
+			vy_708 = t726;
+			L718:;
+			t727 = vy_708.im;
+			t728 = vy_708.re;
+			vratio_729 = (t727 / t728);
+			t730 = vy_708.re;
+			t731 = vy_708.im;
+			vscale_732 = F32(fma)(vratio_729, t731, t730);
+			t733 = vx_707.re;
+			t734 = vx_707.im;
+			t735 = vx_707.im;
+			t736 = vx_707.re;
+			t737 = c64_of((F32(fma)(t734, vratio_729, t733) / vscale_732), (F32(fma)(-t736, vratio_729, t735) / vscale_732));
+			vresult_710 = t737;
+			vresult_703 = vresult_710;
+			goto L699;
+			L699:;
+			vx_118 = vresult_703;
+			L698:;
+			p738 = (SHARED s3 *)(vsolved_694.p);
+			if (OK) p738->v = vx_118;
+			L696:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_679 < (i32)vi_38)) goto L742;
+			p743 = (SHARED s3 *)(vsolved_694.p);
+			t744 = p743->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_680, t744));
+			L742:;
+			vfirst_122 = (vfirst_122 + U64(8));
+		S11:; }
 		REJOIN();
 	}
-	if (at == 78) at = 0;
+	if (at == 121) at = 0;
 	if (!at) {
-		t185 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t185, 5);
-		p186 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		if (OK) p186->v = vx_75;
-	S5:; }
+		t745 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t745, 4);
+		p746 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p746->v = vx_118;
+	S12:; }
 	if (at == 4) at = 0;
 	END();
 }
@@ -29011,37 +30200,42 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		For: launch2.For[func(complex128)](), Host: launch2.Together(accelRunLaunchSolve[complex128]),
 		Layout:       "bool, []complex128, {Start int, RowStep int, ColStep int, Conj bool}, []complex128, {Start int, RowStep int, ColStep int, Conj bool}",
 		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: true, Exact: true,
-		SharedBytes: 4144, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
-		Provable: true, Checks: 0x3f, Proofs: []int{12, 25, 30, 36, 40, 43}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 4, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 1, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {1, 0, 40, 8}, {1, 3, 1, 0}, {15, 1, 2, 14}, {1, 0, 48, 8}, {4, 15, 16, 0}, {2, 13, 17, 0}, {1, 3, 0, 0}, {15, 1, 2, 19}, {1, 0, 56, 8}, {4, 20, 21, 0}, {2, 18, 22, 0}, {1, 2, 1, 0}, {16, 23, 24, 0}, {15, 1, 2, 14}, {2, 26, 2, 0}, {4, 27, 8, 0}, {2, 7, 28, 0}, {16, 29, 11, 0}, {3, 4, 1, 0}, {11, 26, 31, 0}, {2, 4, 1, 0}, {12, 32, 33, 0}, {0, 64, 64, 0}, {16, 34, 35, 0}, {1, 4, 0, 0}, {15, 1, 2, 37}, {0, 4, 4, 0}, {16, 38, 39, 0}, {3, 4, 2, 0}, {11, 26, 41, 0}, {16, 42, 35, 0}},
-		Sites: []string{"triangular.go:20: index out of range", "triangular.go:24: index out of range", "triangular.go:31: index out of range", "triangular.go:35: index out of range", "triangular.go:38: index out of range"},
+		SharedBytes: 4144, SharedPerThread: 0, PrivateBytes: 768, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
 		Code: `
-typedef struct { c128 e[4]; } s0;
-typedef struct { s0 e[64]; } s1;
-typedef union { c128 v WIDE(16); } s2;
-typedef union { s1 v; } s3;
+typedef struct { c128 e[256]; } s0;
+typedef union { c128 v WIDE(16); } s1;
+typedef union { s0 v; } s2;
+typedef union { c128 v; } s3;
 typedef struct { u8 nothing; } s4;
 typedef struct { GLOBAL c128 *p; u64 len, cap; } s5;
 typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
-typedef struct { SHARED s1 *p; u64 len, cap; } s7;
-typedef struct { u64 m0; u64 m1; u64 m2; } s8;
-typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s9;
-typedef struct { header launch; span spans[2]; s9 values; } arguments;
+typedef struct { SHARED s0 *p; u64 len, cap; } s7;
+typedef struct { c128 e[8]; } s8;
+typedef struct { u64 m0; u64 m1; u64 m2; } s9;
+typedef struct { SHARED c128 *p; u64 len, cap; } s10;
+typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s11;
+typedef struct { header launch; span spans[2]; s11 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
-	SHARED_VARIABLE(s1, shared0, 1024);
+	SHARED_VARIABLE(s0, shared0, 1024);
 	BALLOTS();
 	ALARM();
-	s4 z1 = {0}, vt_6, t16, t20, t24, t27, t79, t140;
-	s5 t2, t3, va_8, vb_10;
-	u8 vunit_7, t44, t46, t55, vwanted_61, t71, t97, t99, t108, vwanted_114, t134, t137, t145, t148, t152;
-	s6 vinA_9, vinB_11, t30, vs_32, t49, vs_51, t102, vs_104;
-	s7 t13, t14, vknown_15;
-	s8 t18, t19, t22, t23, t81, t82;
-	u64 t26, t29, vi_33, vj_34, vresult_35, vi_36, vcolumn_37, vat_38, vk_40, vi_52, vj_53, vresult_54, t83, t84, t86, vk_89, vk_93, vi_105, vj_106, vresult_107;
-	c128 z41 = {0}, ventry_42, z57 = {0}, t58, vx_60, z62 = {0}, vresult_63, vz_65, t70, z73 = {0}, t74, vx_75, vnext_76, ventry_90, z94 = {0}, ventry_95, z110 = {0}, t111, vx_113, z115 = {0}, vresult_116, vz_118, t123, vx_128, vy_129, z130 = {0}, vresult_131, t151;
-	GLOBAL s2 *p56, *p72, *p109, *p153;
-	f64 t68, t69, t121, t122;
-	SHARED s3 *p133, *p144;
-	u32 t135, t138, t146, t149;
+	s4 z1 = {0}, vt_6, vt_16, t23, t26, t29, t44, t47, t83, t87, t123, t128, t146, t150, t185, t189, t210, t222, t226, t247, t261, t265, t286, t298, t302, t323, t337, t341, t362, t374, t378, t399, t413, t417, t438, t450, t454, t475;
+	s5 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t56, vwanted_62, t96, vwanted_102, t114, t159, vwanted_165, t481;
+	s6 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t50, vs_52, t90, vs_92, t153, vs_155;
+	s7 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t46, t49, vi_53, vj_54, vresult_55, vfirst_73, t78, vd_80, vk_82, t85, t89, vi_93, vj_94, vresult_95, vfirst_122, vfirst_136, t141, vd_143, vk_145, t148, t152, vi_156, vj_157, vresult_158, t179, t194, t216, t231, t255, t270, t292, t307, t331, t346, t368, t383, t407, t422, t444, t459;
+	u32 vi_38, t112, vk_134, t175, vd_178, t180, vk_183, t195, t217, vk_220, t232, vd_254, t256, vk_259, t271, t293, vk_296, t308, vd_330, t332, vk_335, t347, t369, vk_372, t384, vd_406, t408, vk_411, t423, t445, vk_448, t460;
+	c128 vdiagonal_40, z41 = {0}, z58 = {0}, t59, vx_61, z63 = {0}, vresult_64, vz_66, t71, z98 = {0}, t99, vx_101, z103 = {0}, vresult_104, vz_106, t111, z116 = {0}, t117, vx_118, z161 = {0}, t162, vx_164, z166 = {0}, vresult_167, vz_169, t174, ventry_184, vx_204, vy_205, z206 = {0}, vresult_207, t215, ventry_221, vx_241, vy_242, z243 = {0}, vresult_244, t252, ventry_260, vx_280, vy_281, z282 = {0}, vresult_283, t291, ventry_297, vx_317, vy_318, z319 = {0}, vresult_320, t328, ventry_336, vx_356, vy_357, z358 = {0}, vresult_359, t367, ventry_373, vx_393, vy_394, z395 = {0}, vresult_396, t404, ventry_412, vx_432, vy_433, z434 = {0}, vresult_435, t443, ventry_449, vx_469, vy_470, z471 = {0}, vresult_472, t480;
+	GLOBAL s1 *p57, *p97, *p115, *p160, *p482;
+	f64 t69, t70, t109, t110, t172, t173;
+	s8 z74 = {0}, ventries_75, vnext_119, ventries_133, z137 = {0}, ventries_138;
+	s9 t125, t126, t130, t131, t187, t188, t191, t192, t224, t225, t228, t229, t263, t264, t267, t268, t300, t301, t304, t305, t339, t340, t343, t344, t376, t377, t380, t381, t415, t416, t419, t420, t452, t453, t456, t457;
+	SHARED s2 *p193, *p230, *p269, *p306, *p345, *p382, *p421, *p458;
+	s10 t197, vsolved_198, t234, vsolved_235, t273, vsolved_274, t310, vsolved_311, t349, vsolved_350, t386, vsolved_387, t425, vsolved_426, t462, vsolved_463;
+	SHARED s3 *p209, *p214, *p246, *p251, *p285, *p290, *p322, *p327, *p361, *p366, *p398, *p403, *p437, *p442, *p474, *p479;
 	BEGIN();
 	BEGIN_GROUP();
 	ZERO(shared0, 1024); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
@@ -29056,171 +30250,2866 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		vinB_11 = args.values.m2;
 		t13.p = &shared0.value; t13.len = t13.cap = 1;
 		t14 = t13;
-		vknown_15 = t14;
-		t18.m0 = LOCAL_X;
-		t18.m1 = LOCAL_Y;
-		t18.m2 = LOCAL_Z;
-		t19 = t18;
-		t22.m0 = LOCAL_X;
-		t22.m1 = LOCAL_Y;
-		t22.m2 = LOCAL_Z;
-		t23 = t22;
-		t26 = gy;
-		t29 = gx;
-		t30 = vinB_11;
-		vs_32 = t30;
-		vi_33 = t26;
-		vj_34 = t29;
-		vresult_35 = U64(0);
-		vresult_35 = ((vs_32.m0 + (vi_33 * vs_32.m1)) + (vj_34 * vs_32.m2));
-		vi_36 = t19.m1;
-		vcolumn_37 = t23.m0;
-		vat_38 = vresult_35;
-		vk_40 = U64(0);
-		ventry_42 = z41;
-		t44 = ((i64)vk_40 < (i64)vi_36);
-		if (t44) goto L45;
-		t46 = (vk_40 == vi_36);
-		if (!t46) goto L47;
-		t46 = (!vunit_7);
-		L47:;
-		t44 = t46;
-		L45:;
-		if (!t44) goto L48;
-		t49 = vinA_9;
-		vs_51 = t49;
-		vi_52 = vi_36;
-		vj_53 = vk_40;
-		vresult_54 = U64(0);
-		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
-		t55 = PROVEN(0) || vresult_54 < va_8.len;
-		CHECK(t55, 1);
-		p56 = (GLOBAL s2 *)(va_8.p + vresult_54);
-		t58 = z57;
-		if (t55) t58 = p56->v;
-		vx_60 = t58;
-		vwanted_61 = vinA_9.m3;
-		vresult_63 = z62;
-		vz_65 = vx_60;
-		if (!vwanted_61) goto L67;
-		t68 = vz_65.re;
-		t69 = vz_65.im;
-		t70 = c128_of(t68, (-t69));
-		vresult_63 = t70;
-		goto L59;
-		L67:;
-		vresult_63 = vx_60;
-		L59:;
-		ventry_42 = vresult_63;
-		L48:;
-		t71 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t71, 2);
-		p72 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		t74 = z73;
-		if (t71) t74 = p72->v;
-		vx_75 = t74;
-		vnext_76 = ventry_42;
-		t81.m0 = SIZE_X;
-		t81.m1 = SIZE_Y;
-		t81.m2 = SIZE_Z;
-		t82 = t81;
-		t83 = t82.m1;
-		t84 = (i64)U64(0) < (i64)t83 ? (u64)(i64)t83 - (u64)(i64)U64(0) : 0;
-		t86 = U64(0);
-		if (!OK) { at = 78; goto S1; }
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = z41;
+		if (!(!vunit_18)) goto L43;
+		t46 = gy;
+		t49 = gy;
+		t50 = vinA_20;
+		vs_52 = t50;
+		vi_53 = t46;
+		vj_54 = t49;
+		vresult_55 = U64(0);
+		vresult_55 = ((vs_52.m0 + (vi_53 * vs_52.m1)) + (vj_54 * vs_52.m2));
+		t56 = PROVEN(0) || vresult_55 < va_19.len;
+		CHECK(t56, 1);
+		p57 = (GLOBAL s1 *)(va_19.p + vresult_55);
+		t59 = z58;
+		if (t56) t59 = p57->v;
+		vx_61 = t59;
+		vwanted_62 = vinA_20.m3;
+		vresult_64 = z63;
+		vz_66 = vx_61;
+		if (!vwanted_62) goto L68;
+		t69 = vz_66.re;
+		t70 = vz_66.im;
+		t71 = c128_of(t69, (-t70));
+		vresult_64 = t71;
+		goto L60;
+		L68:;
+		vresult_64 = vx_61;
+		L60:;
+		vdiagonal_40 = vresult_64;
+		L43:;
+		vfirst_73 = U64(0);
+		ventries_75 = z74;
+		t78 = U64(0);
+		for (;;) {
+			if (t78 >= U64(8)) goto L77;
+			vd_80 = t78;
+			vk_82 = (vfirst_73 + vd_80);
+			t85 = gy;
+			if (!((i64)vk_82 < (i64)t85)) goto L86;
+			t89 = gy;
+			t90 = vinA_20;
+			vs_92 = t90;
+			vi_93 = t89;
+			vj_94 = vk_82;
+			vresult_95 = U64(0);
+			vresult_95 = ((vs_92.m0 + (vi_93 * vs_92.m1)) + (vj_94 * vs_92.m2));
+			t96 = PROVEN(1) || vresult_95 < va_19.len;
+			CHECK(t96, 2);
+			p97 = (GLOBAL s1 *)(va_19.p + vresult_95);
+			t99 = z98;
+			if (t96) t99 = p97->v;
+			vx_101 = t99;
+			vwanted_102 = vinA_20.m3;
+			vresult_104 = z103;
+			vz_106 = vx_101;
+			if (!vwanted_102) goto L108;
+			t109 = vz_106.re;
+			t110 = vz_106.im;
+			t111 = c128_of(t109, (-t110));
+			vresult_104 = t111;
+			goto L100;
+			L108:;
+			vresult_104 = vx_101;
+			L100:;
+			t112 = 1 ? (u32)vd_80 : 0;
+			ventries_75.e[t112] = vresult_104;
+			L86:;
+			t78++;
+		}
+		L77:;
+		t114 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t114, 3);
+		p115 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t117 = z116;
+		if (t114) t117 = p115->v;
+		vx_118 = t117;
+		vnext_119 = ventries_75;
+		vfirst_122 = U64(0);
 	S1:; }
 	for (;;) {
 		if (!at) {
-			if (t86 >= t84) { at = 78; goto S2; }
+			if (!OK) { at = 121; goto S2; }
+			t125.m0 = SIZE_X;
+			t125.m1 = SIZE_Y;
+			t125.m2 = SIZE_Z;
+			t126 = t125;
+			if (!((i64)vfirst_122 < (i64)t126.m1)) { at = 121; goto S2; }
 		S2:; }
 		VOTE();
 		if (!at) {
-			vk_89 = t86;
-			ventry_90 = vnext_76;
-			vk_93 = (vk_89 + U64(1));
-			ventry_95 = z94;
-			t97 = ((i64)vk_93 < (i64)vi_36);
-			if (t97) goto L98;
-			t99 = (vk_93 == vi_36);
-			if (!t99) goto L100;
-			t99 = (!vunit_7);
-			L100:;
-			t97 = t99;
-			L98:;
-			if (!t97) goto L101;
-			t102 = vinA_9;
-			vs_104 = t102;
-			vi_105 = vi_36;
-			vj_106 = vk_93;
-			vresult_107 = U64(0);
-			vresult_107 = ((vs_104.m0 + (vi_105 * vs_104.m1)) + (vj_106 * vs_104.m2));
-			t108 = PROVEN(2) || vresult_107 < va_8.len;
-			CHECK(t108, 1);
-			p109 = (GLOBAL s2 *)(va_8.p + vresult_107);
-			t111 = z110;
-			if (t108) t111 = p109->v;
-			vx_113 = t111;
-			vwanted_114 = vinA_9.m3;
-			vresult_116 = z115;
-			vz_118 = vx_113;
-			if (!vwanted_114) goto L120;
-			t121 = vz_118.re;
-			t122 = vz_118.im;
-			t123 = c128_of(t121, (-t122));
-			vresult_116 = t123;
-			goto L112;
-			L120:;
-			vresult_116 = vx_113;
-			L112:;
-			ventry_95 = vresult_116;
-			L101:;
-			vnext_76 = ventry_95;
-			if (!(vk_89 == vi_36)) goto L124;
-			if (!(!vunit_7)) goto L126;
-			vx_128 = vx_75;
-			vy_129 = ventry_90;
-			vresult_131 = z130;
-			vresult_131 = c128_div(vx_128, vy_129);
-			goto L127;
-			L127:;
-			vx_75 = vresult_131;
-			L126:;
-			p133 = (SHARED s3 *)(vknown_15.p);
-			t134 = PROVEN(3) || vk_89 < U64(64);
-			CHECK(t134, 3);
-			t135 = t134 ? (u32)vk_89 : 0;
-			t137 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t137, 3);
-			t138 = t137 ? (u32)vcolumn_37 : 0;
-			if (OK) p133->v.e[t135].e[t138] = vx_75;
-			L124:;
+			ventries_133 = vnext_119;
+			vk_134 = (u32)(i64)vfirst_122;
+			vfirst_136 = (vfirst_122 + U64(8));
+			ventries_138 = z137;
+			t141 = U64(0);
+			for (;;) {
+				if (t141 >= U64(8)) goto L140;
+				vd_143 = t141;
+				vk_145 = (vfirst_136 + vd_143);
+				t148 = gy;
+				if (!((i64)vk_145 < (i64)t148)) goto L149;
+				t152 = gy;
+				t153 = vinA_20;
+				vs_155 = t153;
+				vi_156 = t152;
+				vj_157 = vk_145;
+				vresult_158 = U64(0);
+				vresult_158 = ((vs_155.m0 + (vi_156 * vs_155.m1)) + (vj_157 * vs_155.m2));
+				t159 = PROVEN(3) || vresult_158 < va_19.len;
+				CHECK(t159, 2);
+				p160 = (GLOBAL s1 *)(va_19.p + vresult_158);
+				t162 = z161;
+				if (t159) t162 = p160->v;
+				vx_164 = t162;
+				vwanted_165 = vinA_20.m3;
+				vresult_167 = z166;
+				vz_169 = vx_164;
+				if (!vwanted_165) goto L171;
+				t172 = vz_169.re;
+				t173 = vz_169.im;
+				t174 = c128_of(t172, (-t173));
+				vresult_167 = t174;
+				goto L163;
+				L171:;
+				vresult_167 = vx_164;
+				L163:;
+				t175 = 1 ? (u32)vd_143 : 0;
+				ventries_138.e[t175] = vresult_167;
+				L149:;
+				t141++;
+			}
+			L140:;
+			vnext_119 = ventries_138;
+			vd_178 = 0u;
+			t179 = (u64)(i32)vd_178;
+			t180 = 1 ? (u32)t179 : 0;
+			vk_183 = (vk_134 + vd_178);
+			ventry_184 = ventries_133.e[t180];
+			t187.m0 = SIDE_X;
+			t187.m1 = SIDE_Y;
+			t187.m2 = SIDE_Z;
+			t188 = t187;
+			t191.m0 = LOCAL_X;
+			t191.m1 = LOCAL_Y;
+			t191.m2 = LOCAL_Z;
+			t192 = t191;
+			p193 = (SHARED s2 *)(vknown_17.p);
+			t194 = (u64)(i32)(((vk_183 * (u32)(i64)t188.m0) + (u32)(i64)t192.m0) & 255u);
+			t195 = 1 ? (u32)t194 : 0;
+			t197.p = &p193->v.e[t195]; t197.len = t197.cap = 1;
+			vsolved_198 = t197;
+			if (!(vk_183 == vi_38)) goto L200;
+			if (!(!vunit_18)) goto L202;
+			vx_204 = vx_118;
+			vy_205 = vdiagonal_40;
+			vresult_207 = z206;
+			vresult_207 = c128_div(vx_204, vy_205);
+			goto L203;
+			L203:;
+			vx_118 = vresult_207;
+			L202:;
+			p209 = (SHARED s3 *)(vsolved_198.p);
+			if (OK) p209->v = vx_118;
+			L200:;
 		S3:; }
 			TELL_GROUP();
 		BARRIER();
 			HEAR_GROUP();
 		if (!at) {
-			if (!((i64)vk_89 < (i64)vi_36)) goto L143;
-			p144 = (SHARED s3 *)(vknown_15.p);
-			t145 = PROVEN(5) || vk_89 < U64(64);
-			CHECK(t145, 4);
-			t146 = t145 ? (u32)vk_89 : 0;
-			t148 = PROVEN(4) || vcolumn_37 < U64(4);
-			CHECK(t148, 4);
-			t149 = t148 ? (u32)vcolumn_37 : 0;
-			t151 = p144->v.e[t146].e[t149];
-			vx_75 = c128_sub(vx_75, c128_fused_mul(ventry_90, t151));
-			L143:;
-			t86++;
+			if (!((i32)vk_183 < (i32)vi_38)) goto L213;
+			p214 = (SHARED s3 *)(vsolved_198.p);
+			t215 = p214->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_184, t215));
+			L213:;
+			t216 = (u64)(i32)(vd_178 + 1u);
+			t217 = 1 ? (u32)t216 : 0;
+			vk_220 = ((vk_134 + vd_178) + 1u);
+			ventry_221 = ventries_133.e[t217];
+			t224.m0 = SIDE_X;
+			t224.m1 = SIDE_Y;
+			t224.m2 = SIDE_Z;
+			t225 = t224;
+			t228.m0 = LOCAL_X;
+			t228.m1 = LOCAL_Y;
+			t228.m2 = LOCAL_Z;
+			t229 = t228;
+			p230 = (SHARED s2 *)(vknown_17.p);
+			t231 = (u64)(i32)(((vk_220 * (u32)(i64)t225.m0) + (u32)(i64)t229.m0) & 255u);
+			t232 = 1 ? (u32)t231 : 0;
+			t234.p = &p230->v.e[t232]; t234.len = t234.cap = 1;
+			vsolved_235 = t234;
+			if (!(vk_220 == vi_38)) goto L237;
+			if (!(!vunit_18)) goto L239;
+			vx_241 = vx_118;
+			vy_242 = vdiagonal_40;
+			vresult_244 = z243;
+			vresult_244 = c128_div(vx_241, vy_242);
+			goto L240;
+			L240:;
+			vx_118 = vresult_244;
+			L239:;
+			p246 = (SHARED s3 *)(vsolved_235.p);
+			if (OK) p246->v = vx_118;
+			L237:;
 		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_220 < (i32)vi_38)) goto L250;
+			p251 = (SHARED s3 *)(vsolved_235.p);
+			t252 = p251->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_221, t252));
+			L250:;
+			vd_254 = 2u;
+			t255 = (u64)(i32)vd_254;
+			t256 = 1 ? (u32)t255 : 0;
+			vk_259 = (vk_134 + vd_254);
+			ventry_260 = ventries_133.e[t256];
+			t263.m0 = SIDE_X;
+			t263.m1 = SIDE_Y;
+			t263.m2 = SIDE_Z;
+			t264 = t263;
+			t267.m0 = LOCAL_X;
+			t267.m1 = LOCAL_Y;
+			t267.m2 = LOCAL_Z;
+			t268 = t267;
+			p269 = (SHARED s2 *)(vknown_17.p);
+			t270 = (u64)(i32)(((vk_259 * (u32)(i64)t264.m0) + (u32)(i64)t268.m0) & 255u);
+			t271 = 1 ? (u32)t270 : 0;
+			t273.p = &p269->v.e[t271]; t273.len = t273.cap = 1;
+			vsolved_274 = t273;
+			if (!(vk_259 == vi_38)) goto L276;
+			if (!(!vunit_18)) goto L278;
+			vx_280 = vx_118;
+			vy_281 = vdiagonal_40;
+			vresult_283 = z282;
+			vresult_283 = c128_div(vx_280, vy_281);
+			goto L279;
+			L279:;
+			vx_118 = vresult_283;
+			L278:;
+			p285 = (SHARED s3 *)(vsolved_274.p);
+			if (OK) p285->v = vx_118;
+			L276:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_259 < (i32)vi_38)) goto L289;
+			p290 = (SHARED s3 *)(vsolved_274.p);
+			t291 = p290->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_260, t291));
+			L289:;
+			t292 = (u64)(i32)(vd_254 + 1u);
+			t293 = 1 ? (u32)t292 : 0;
+			vk_296 = ((vk_134 + vd_254) + 1u);
+			ventry_297 = ventries_133.e[t293];
+			t300.m0 = SIDE_X;
+			t300.m1 = SIDE_Y;
+			t300.m2 = SIDE_Z;
+			t301 = t300;
+			t304.m0 = LOCAL_X;
+			t304.m1 = LOCAL_Y;
+			t304.m2 = LOCAL_Z;
+			t305 = t304;
+			p306 = (SHARED s2 *)(vknown_17.p);
+			t307 = (u64)(i32)(((vk_296 * (u32)(i64)t301.m0) + (u32)(i64)t305.m0) & 255u);
+			t308 = 1 ? (u32)t307 : 0;
+			t310.p = &p306->v.e[t308]; t310.len = t310.cap = 1;
+			vsolved_311 = t310;
+			if (!(vk_296 == vi_38)) goto L313;
+			if (!(!vunit_18)) goto L315;
+			vx_317 = vx_118;
+			vy_318 = vdiagonal_40;
+			vresult_320 = z319;
+			vresult_320 = c128_div(vx_317, vy_318);
+			goto L316;
+			L316:;
+			vx_118 = vresult_320;
+			L315:;
+			p322 = (SHARED s3 *)(vsolved_311.p);
+			if (OK) p322->v = vx_118;
+			L313:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_296 < (i32)vi_38)) goto L326;
+			p327 = (SHARED s3 *)(vsolved_311.p);
+			t328 = p327->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_297, t328));
+			L326:;
+			vd_330 = 4u;
+			t331 = (u64)(i32)vd_330;
+			t332 = 1 ? (u32)t331 : 0;
+			vk_335 = (vk_134 + vd_330);
+			ventry_336 = ventries_133.e[t332];
+			t339.m0 = SIDE_X;
+			t339.m1 = SIDE_Y;
+			t339.m2 = SIDE_Z;
+			t340 = t339;
+			t343.m0 = LOCAL_X;
+			t343.m1 = LOCAL_Y;
+			t343.m2 = LOCAL_Z;
+			t344 = t343;
+			p345 = (SHARED s2 *)(vknown_17.p);
+			t346 = (u64)(i32)(((vk_335 * (u32)(i64)t340.m0) + (u32)(i64)t344.m0) & 255u);
+			t347 = 1 ? (u32)t346 : 0;
+			t349.p = &p345->v.e[t347]; t349.len = t349.cap = 1;
+			vsolved_350 = t349;
+			if (!(vk_335 == vi_38)) goto L352;
+			if (!(!vunit_18)) goto L354;
+			vx_356 = vx_118;
+			vy_357 = vdiagonal_40;
+			vresult_359 = z358;
+			vresult_359 = c128_div(vx_356, vy_357);
+			goto L355;
+			L355:;
+			vx_118 = vresult_359;
+			L354:;
+			p361 = (SHARED s3 *)(vsolved_350.p);
+			if (OK) p361->v = vx_118;
+			L352:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_335 < (i32)vi_38)) goto L365;
+			p366 = (SHARED s3 *)(vsolved_350.p);
+			t367 = p366->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_336, t367));
+			L365:;
+			t368 = (u64)(i32)(vd_330 + 1u);
+			t369 = 1 ? (u32)t368 : 0;
+			vk_372 = ((vk_134 + vd_330) + 1u);
+			ventry_373 = ventries_133.e[t369];
+			t376.m0 = SIDE_X;
+			t376.m1 = SIDE_Y;
+			t376.m2 = SIDE_Z;
+			t377 = t376;
+			t380.m0 = LOCAL_X;
+			t380.m1 = LOCAL_Y;
+			t380.m2 = LOCAL_Z;
+			t381 = t380;
+			p382 = (SHARED s2 *)(vknown_17.p);
+			t383 = (u64)(i32)(((vk_372 * (u32)(i64)t377.m0) + (u32)(i64)t381.m0) & 255u);
+			t384 = 1 ? (u32)t383 : 0;
+			t386.p = &p382->v.e[t384]; t386.len = t386.cap = 1;
+			vsolved_387 = t386;
+			if (!(vk_372 == vi_38)) goto L389;
+			if (!(!vunit_18)) goto L391;
+			vx_393 = vx_118;
+			vy_394 = vdiagonal_40;
+			vresult_396 = z395;
+			vresult_396 = c128_div(vx_393, vy_394);
+			goto L392;
+			L392:;
+			vx_118 = vresult_396;
+			L391:;
+			p398 = (SHARED s3 *)(vsolved_387.p);
+			if (OK) p398->v = vx_118;
+			L389:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_372 < (i32)vi_38)) goto L402;
+			p403 = (SHARED s3 *)(vsolved_387.p);
+			t404 = p403->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_373, t404));
+			L402:;
+			vd_406 = 6u;
+			t407 = (u64)(i32)vd_406;
+			t408 = 1 ? (u32)t407 : 0;
+			vk_411 = (vk_134 + vd_406);
+			ventry_412 = ventries_133.e[t408];
+			t415.m0 = SIDE_X;
+			t415.m1 = SIDE_Y;
+			t415.m2 = SIDE_Z;
+			t416 = t415;
+			t419.m0 = LOCAL_X;
+			t419.m1 = LOCAL_Y;
+			t419.m2 = LOCAL_Z;
+			t420 = t419;
+			p421 = (SHARED s2 *)(vknown_17.p);
+			t422 = (u64)(i32)(((vk_411 * (u32)(i64)t416.m0) + (u32)(i64)t420.m0) & 255u);
+			t423 = 1 ? (u32)t422 : 0;
+			t425.p = &p421->v.e[t423]; t425.len = t425.cap = 1;
+			vsolved_426 = t425;
+			if (!(vk_411 == vi_38)) goto L428;
+			if (!(!vunit_18)) goto L430;
+			vx_432 = vx_118;
+			vy_433 = vdiagonal_40;
+			vresult_435 = z434;
+			vresult_435 = c128_div(vx_432, vy_433);
+			goto L431;
+			L431:;
+			vx_118 = vresult_435;
+			L430:;
+			p437 = (SHARED s3 *)(vsolved_426.p);
+			if (OK) p437->v = vx_118;
+			L428:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_411 < (i32)vi_38)) goto L441;
+			p442 = (SHARED s3 *)(vsolved_426.p);
+			t443 = p442->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_412, t443));
+			L441:;
+			t444 = (u64)(i32)(vd_406 + 1u);
+			t445 = 1 ? (u32)t444 : 0;
+			vk_448 = ((vk_134 + vd_406) + 1u);
+			ventry_449 = ventries_133.e[t445];
+			t452.m0 = SIDE_X;
+			t452.m1 = SIDE_Y;
+			t452.m2 = SIDE_Z;
+			t453 = t452;
+			t456.m0 = LOCAL_X;
+			t456.m1 = LOCAL_Y;
+			t456.m2 = LOCAL_Z;
+			t457 = t456;
+			p458 = (SHARED s2 *)(vknown_17.p);
+			t459 = (u64)(i32)(((vk_448 * (u32)(i64)t453.m0) + (u32)(i64)t457.m0) & 255u);
+			t460 = 1 ? (u32)t459 : 0;
+			t462.p = &p458->v.e[t460]; t462.len = t462.cap = 1;
+			vsolved_463 = t462;
+			if (!(vk_448 == vi_38)) goto L465;
+			if (!(!vunit_18)) goto L467;
+			vx_469 = vx_118;
+			vy_470 = vdiagonal_40;
+			vresult_472 = z471;
+			vresult_472 = c128_div(vx_469, vy_470);
+			goto L468;
+			L468:;
+			vx_118 = vresult_472;
+			L467:;
+			p474 = (SHARED s3 *)(vsolved_463.p);
+			if (OK) p474->v = vx_118;
+			L465:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_448 < (i32)vi_38)) goto L478;
+			p479 = (SHARED s3 *)(vsolved_463.p);
+			t480 = p479->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_449, t480));
+			L478:;
+			vfirst_122 = (vfirst_122 + U64(8));
+		S11:; }
 		REJOIN();
 	}
-	if (at == 78) at = 0;
+	if (at == 121) at = 0;
 	if (!at) {
-		t152 = PROVEN(1) || vat_38 < vb_10.len;
-		CHECK(t152, 5);
-		p153 = (GLOBAL s2 *)(vb_10.p + vat_38);
-		if (OK) p153->v = vx_75;
-	S5:; }
+		t481 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t481, 4);
+		p482 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p482->v = vx_118;
+	S12:; }
+	if (at == 4) at = 0;
+	END();
+}
+`,
+	}}
+}}
+
+var accelKernelLaunchSolveColumn = launch2.Kernel{Name: "launchSolveColumn", Group: [3]int{1, 256, 1}, Instances: func() []*launch2.Instance {
+	_ = solveColumn[float32]
+	return []*launch2.Instance{{
+		For: launch2.For[func(float32)](), Host: launch2.Together(accelRunLaunchSolveColumn[float32]),
+		Layout:       "bool, []float32, {Start int, RowStep int, ColStep int, Conj bool}, []float32, {Start int, RowStep int, ColStep int, Conj bool}",
+		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
+		SharedBytes: 1072, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
+		Code: `
+typedef struct { f32 e[256]; } s0;
+typedef union { f32 v; } s1;
+typedef union { s0 v; } s2;
+typedef struct { u8 nothing; } s3;
+typedef struct { GLOBAL f32 *p; u64 len, cap; } s4;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s5;
+typedef struct { SHARED s0 *p; u64 len, cap; } s6;
+typedef struct { f32 e[8]; } s7;
+typedef struct { u64 m0; u64 m1; u64 m2; } s8;
+typedef struct { SHARED f32 *p; u64 len, cap; } s9;
+typedef struct { u8 m0; u8 pad1[7]; s5 m1; s5 m2; } s10;
+typedef struct { header launch; span spans[2]; s10 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
+	SHARED_VARIABLE(s0, shared0, 256);
+	BALLOTS();
+	ALARM();
+	s3 z1 = {0}, vt_6, vt_16, t23, t26, t29, t43, t46, t74, t78, t105, t110, t128, t132, t159, t163, t183, t195, t199, t219, t233, t237, t257, t269, t273, t293, t307, t311, t331, t343, t347, t367, t381, t385, t405, t417, t421, t441;
+	s4 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t55, vwanted_60, t87, vwanted_92, t97, t141, vwanted_146, t447;
+	s5 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t49, vs_51, t81, vs_83, t135, vs_137;
+	s6 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t45, t48, vi_52, vj_53, vresult_54, vfirst_64, t69, vd_71, vk_73, t76, t80, vi_84, vj_85, vresult_86, vfirst_104, vfirst_118, t123, vd_125, vk_127, t130, t134, vi_138, vj_139, vresult_140, t153, t168, t189, t204, t227, t242, t263, t278, t301, t316, t337, t352, t375, t390, t411, t426;
+	u32 vi_38, t95, vk_116, t149, vd_152, t154, vk_157, t169, t190, vk_193, t205, vd_226, t228, vk_231, t243, t264, vk_267, t279, vd_300, t302, vk_305, t317, t338, vk_341, t353, vd_374, t376, vk_379, t391, t412, vk_415, t427;
+	f32 vdiagonal_40, t57, vx_59, vresult_61, t89, vx_91, vresult_93, t99, vx_100, t143, vx_145, vresult_147, ventry_158, vx_178, vy_179, vresult_180, t188, ventry_194, vx_214, vy_215, vresult_216, t224, ventry_232, vx_252, vy_253, vresult_254, t262, ventry_268, vx_288, vy_289, vresult_290, t298, ventry_306, vx_326, vy_327, vresult_328, t336, ventry_342, vx_362, vy_363, vresult_364, t372, ventry_380, vx_400, vy_401, vresult_402, t410, ventry_416, vx_436, vy_437, vresult_438, t446;
+	GLOBAL s1 *p56, *p88, *p98, *p142, *p448;
+	s7 z65 = {0}, ventries_66, vnext_101, ventries_115, z119 = {0}, ventries_120;
+	s8 t107, t108, t112, t113, t161, t162, t165, t166, t197, t198, t201, t202, t235, t236, t239, t240, t271, t272, t275, t276, t309, t310, t313, t314, t345, t346, t349, t350, t383, t384, t387, t388, t419, t420, t423, t424;
+	SHARED s2 *p167, *p203, *p241, *p277, *p315, *p351, *p389, *p425;
+	s9 t171, vsolved_172, t207, vsolved_208, t245, vsolved_246, t281, vsolved_282, t319, vsolved_320, t355, vsolved_356, t393, vsolved_394, t429, vsolved_430;
+	SHARED s1 *p182, *p187, *p218, *p223, *p256, *p261, *p292, *p297, *p330, *p335, *p366, *p371, *p404, *p409, *p440, *p445;
+	BEGIN();
+	BEGIN_GROUP();
+	ZERO(shared0, 256); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
+	if (!at) {
+		BIND(t2, f32, 0);
+		BIND(t3, f32, 1);
+		if (!IN_GRID) { at = 4; goto S1; }
+		vunit_7 = args.values.m0;
+		va_8 = t2;
+		vinA_9 = args.values.m1;
+		vb_10 = t3;
+		vinB_11 = args.values.m2;
+		t13.p = &shared0.value; t13.len = t13.cap = 1;
+		t14 = t13;
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = 0e+00f;
+		if (!(!vunit_18)) goto L42;
+		t45 = gy;
+		t48 = gy;
+		t49 = vinA_20;
+		vs_51 = t49;
+		vi_52 = t45;
+		vj_53 = t48;
+		vresult_54 = U64(0);
+		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
+		t55 = PROVEN(0) || vresult_54 < va_19.len;
+		CHECK(t55, 1);
+		p56 = (GLOBAL s1 *)(va_19.p + vresult_54);
+		t57 = 0e+00f;
+		if (t55) t57 = p56->v;
+		vx_59 = t57;
+		vwanted_60 = vinA_20.m3;
+		vresult_61 = 0e+00f;
+		vresult_61 = vx_59;
+		vdiagonal_40 = vresult_61;
+		L42:;
+		vfirst_64 = U64(0);
+		ventries_66 = z65;
+		t69 = U64(0);
+		for (;;) {
+			if (t69 >= U64(8)) goto L68;
+			vd_71 = t69;
+			vk_73 = (vfirst_64 + vd_71);
+			t76 = gy;
+			if (!((i64)vk_73 < (i64)t76)) goto L77;
+			t80 = gy;
+			t81 = vinA_20;
+			vs_83 = t81;
+			vi_84 = t80;
+			vj_85 = vk_73;
+			vresult_86 = U64(0);
+			vresult_86 = ((vs_83.m0 + (vi_84 * vs_83.m1)) + (vj_85 * vs_83.m2));
+			t87 = PROVEN(1) || vresult_86 < va_19.len;
+			CHECK(t87, 2);
+			p88 = (GLOBAL s1 *)(va_19.p + vresult_86);
+			t89 = 0e+00f;
+			if (t87) t89 = p88->v;
+			vx_91 = t89;
+			vwanted_92 = vinA_20.m3;
+			vresult_93 = 0e+00f;
+			vresult_93 = vx_91;
+			t95 = 1 ? (u32)vd_71 : 0;
+			ventries_66.e[t95] = vresult_93;
+			L77:;
+			t69++;
+		}
+		L68:;
+		t97 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t97, 3);
+		p98 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t99 = 0e+00f;
+		if (t97) t99 = p98->v;
+		vx_100 = t99;
+		vnext_101 = ventries_66;
+		vfirst_104 = U64(0);
+	S1:; }
+	for (;;) {
+		if (!at) {
+			if (!OK) { at = 103; goto S2; }
+			t107.m0 = SIZE_X;
+			t107.m1 = SIZE_Y;
+			t107.m2 = SIZE_Z;
+			t108 = t107;
+			if (!((i64)vfirst_104 < (i64)t108.m1)) { at = 103; goto S2; }
+		S2:; }
+		VOTE();
+		if (!at) {
+			ventries_115 = vnext_101;
+			vk_116 = (u32)(i64)vfirst_104;
+			vfirst_118 = (vfirst_104 + U64(8));
+			ventries_120 = z119;
+			t123 = U64(0);
+			for (;;) {
+				if (t123 >= U64(8)) goto L122;
+				vd_125 = t123;
+				vk_127 = (vfirst_118 + vd_125);
+				t130 = gy;
+				if (!((i64)vk_127 < (i64)t130)) goto L131;
+				t134 = gy;
+				t135 = vinA_20;
+				vs_137 = t135;
+				vi_138 = t134;
+				vj_139 = vk_127;
+				vresult_140 = U64(0);
+				vresult_140 = ((vs_137.m0 + (vi_138 * vs_137.m1)) + (vj_139 * vs_137.m2));
+				t141 = PROVEN(3) || vresult_140 < va_19.len;
+				CHECK(t141, 2);
+				p142 = (GLOBAL s1 *)(va_19.p + vresult_140);
+				t143 = 0e+00f;
+				if (t141) t143 = p142->v;
+				vx_145 = t143;
+				vwanted_146 = vinA_20.m3;
+				vresult_147 = 0e+00f;
+				vresult_147 = vx_145;
+				t149 = 1 ? (u32)vd_125 : 0;
+				ventries_120.e[t149] = vresult_147;
+				L131:;
+				t123++;
+			}
+			L122:;
+			vnext_101 = ventries_120;
+			vd_152 = 0u;
+			t153 = (u64)(i32)vd_152;
+			t154 = 1 ? (u32)t153 : 0;
+			vk_157 = (vk_116 + vd_152);
+			ventry_158 = ventries_115.e[t154];
+			t161.m0 = SIDE_X;
+			t161.m1 = SIDE_Y;
+			t161.m2 = SIDE_Z;
+			t162 = t161;
+			t165.m0 = LOCAL_X;
+			t165.m1 = LOCAL_Y;
+			t165.m2 = LOCAL_Z;
+			t166 = t165;
+			p167 = (SHARED s2 *)(vknown_17.p);
+			t168 = (u64)(i32)(((vk_157 * (u32)(i64)t162.m0) + (u32)(i64)t166.m0) & 255u);
+			t169 = 1 ? (u32)t168 : 0;
+			t171.p = &p167->v.e[t169]; t171.len = t171.cap = 1;
+			vsolved_172 = t171;
+			if (!(vk_157 == vi_38)) goto L174;
+			if (!(!vunit_18)) goto L176;
+			vx_178 = vx_100;
+			vy_179 = vdiagonal_40;
+			vresult_180 = 0e+00f;
+			vresult_180 = (vx_178 / vy_179);
+			goto L177;
+			L177:;
+			vx_100 = vresult_180;
+			L176:;
+			p182 = (SHARED s1 *)(vsolved_172.p);
+			if (OK) p182->v = vx_100;
+			L174:;
+		S3:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_157 < (i32)vi_38)) goto L186;
+			p187 = (SHARED s1 *)(vsolved_172.p);
+			t188 = p187->v;
+			vx_100 = F32(fma)(-ventry_158, t188, vx_100);
+			L186:;
+			t189 = (u64)(i32)(vd_152 + 1u);
+			t190 = 1 ? (u32)t189 : 0;
+			vk_193 = ((vk_116 + vd_152) + 1u);
+			ventry_194 = ventries_115.e[t190];
+			t197.m0 = SIDE_X;
+			t197.m1 = SIDE_Y;
+			t197.m2 = SIDE_Z;
+			t198 = t197;
+			t201.m0 = LOCAL_X;
+			t201.m1 = LOCAL_Y;
+			t201.m2 = LOCAL_Z;
+			t202 = t201;
+			p203 = (SHARED s2 *)(vknown_17.p);
+			t204 = (u64)(i32)(((vk_193 * (u32)(i64)t198.m0) + (u32)(i64)t202.m0) & 255u);
+			t205 = 1 ? (u32)t204 : 0;
+			t207.p = &p203->v.e[t205]; t207.len = t207.cap = 1;
+			vsolved_208 = t207;
+			if (!(vk_193 == vi_38)) goto L210;
+			if (!(!vunit_18)) goto L212;
+			vx_214 = vx_100;
+			vy_215 = vdiagonal_40;
+			vresult_216 = 0e+00f;
+			vresult_216 = (vx_214 / vy_215);
+			goto L213;
+			L213:;
+			vx_100 = vresult_216;
+			L212:;
+			p218 = (SHARED s1 *)(vsolved_208.p);
+			if (OK) p218->v = vx_100;
+			L210:;
+		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_193 < (i32)vi_38)) goto L222;
+			p223 = (SHARED s1 *)(vsolved_208.p);
+			t224 = p223->v;
+			vx_100 = F32(fma)(-ventry_194, t224, vx_100);
+			L222:;
+			vd_226 = 2u;
+			t227 = (u64)(i32)vd_226;
+			t228 = 1 ? (u32)t227 : 0;
+			vk_231 = (vk_116 + vd_226);
+			ventry_232 = ventries_115.e[t228];
+			t235.m0 = SIDE_X;
+			t235.m1 = SIDE_Y;
+			t235.m2 = SIDE_Z;
+			t236 = t235;
+			t239.m0 = LOCAL_X;
+			t239.m1 = LOCAL_Y;
+			t239.m2 = LOCAL_Z;
+			t240 = t239;
+			p241 = (SHARED s2 *)(vknown_17.p);
+			t242 = (u64)(i32)(((vk_231 * (u32)(i64)t236.m0) + (u32)(i64)t240.m0) & 255u);
+			t243 = 1 ? (u32)t242 : 0;
+			t245.p = &p241->v.e[t243]; t245.len = t245.cap = 1;
+			vsolved_246 = t245;
+			if (!(vk_231 == vi_38)) goto L248;
+			if (!(!vunit_18)) goto L250;
+			vx_252 = vx_100;
+			vy_253 = vdiagonal_40;
+			vresult_254 = 0e+00f;
+			vresult_254 = (vx_252 / vy_253);
+			goto L251;
+			L251:;
+			vx_100 = vresult_254;
+			L250:;
+			p256 = (SHARED s1 *)(vsolved_246.p);
+			if (OK) p256->v = vx_100;
+			L248:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_231 < (i32)vi_38)) goto L260;
+			p261 = (SHARED s1 *)(vsolved_246.p);
+			t262 = p261->v;
+			vx_100 = F32(fma)(-ventry_232, t262, vx_100);
+			L260:;
+			t263 = (u64)(i32)(vd_226 + 1u);
+			t264 = 1 ? (u32)t263 : 0;
+			vk_267 = ((vk_116 + vd_226) + 1u);
+			ventry_268 = ventries_115.e[t264];
+			t271.m0 = SIDE_X;
+			t271.m1 = SIDE_Y;
+			t271.m2 = SIDE_Z;
+			t272 = t271;
+			t275.m0 = LOCAL_X;
+			t275.m1 = LOCAL_Y;
+			t275.m2 = LOCAL_Z;
+			t276 = t275;
+			p277 = (SHARED s2 *)(vknown_17.p);
+			t278 = (u64)(i32)(((vk_267 * (u32)(i64)t272.m0) + (u32)(i64)t276.m0) & 255u);
+			t279 = 1 ? (u32)t278 : 0;
+			t281.p = &p277->v.e[t279]; t281.len = t281.cap = 1;
+			vsolved_282 = t281;
+			if (!(vk_267 == vi_38)) goto L284;
+			if (!(!vunit_18)) goto L286;
+			vx_288 = vx_100;
+			vy_289 = vdiagonal_40;
+			vresult_290 = 0e+00f;
+			vresult_290 = (vx_288 / vy_289);
+			goto L287;
+			L287:;
+			vx_100 = vresult_290;
+			L286:;
+			p292 = (SHARED s1 *)(vsolved_282.p);
+			if (OK) p292->v = vx_100;
+			L284:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_267 < (i32)vi_38)) goto L296;
+			p297 = (SHARED s1 *)(vsolved_282.p);
+			t298 = p297->v;
+			vx_100 = F32(fma)(-ventry_268, t298, vx_100);
+			L296:;
+			vd_300 = 4u;
+			t301 = (u64)(i32)vd_300;
+			t302 = 1 ? (u32)t301 : 0;
+			vk_305 = (vk_116 + vd_300);
+			ventry_306 = ventries_115.e[t302];
+			t309.m0 = SIDE_X;
+			t309.m1 = SIDE_Y;
+			t309.m2 = SIDE_Z;
+			t310 = t309;
+			t313.m0 = LOCAL_X;
+			t313.m1 = LOCAL_Y;
+			t313.m2 = LOCAL_Z;
+			t314 = t313;
+			p315 = (SHARED s2 *)(vknown_17.p);
+			t316 = (u64)(i32)(((vk_305 * (u32)(i64)t310.m0) + (u32)(i64)t314.m0) & 255u);
+			t317 = 1 ? (u32)t316 : 0;
+			t319.p = &p315->v.e[t317]; t319.len = t319.cap = 1;
+			vsolved_320 = t319;
+			if (!(vk_305 == vi_38)) goto L322;
+			if (!(!vunit_18)) goto L324;
+			vx_326 = vx_100;
+			vy_327 = vdiagonal_40;
+			vresult_328 = 0e+00f;
+			vresult_328 = (vx_326 / vy_327);
+			goto L325;
+			L325:;
+			vx_100 = vresult_328;
+			L324:;
+			p330 = (SHARED s1 *)(vsolved_320.p);
+			if (OK) p330->v = vx_100;
+			L322:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_305 < (i32)vi_38)) goto L334;
+			p335 = (SHARED s1 *)(vsolved_320.p);
+			t336 = p335->v;
+			vx_100 = F32(fma)(-ventry_306, t336, vx_100);
+			L334:;
+			t337 = (u64)(i32)(vd_300 + 1u);
+			t338 = 1 ? (u32)t337 : 0;
+			vk_341 = ((vk_116 + vd_300) + 1u);
+			ventry_342 = ventries_115.e[t338];
+			t345.m0 = SIDE_X;
+			t345.m1 = SIDE_Y;
+			t345.m2 = SIDE_Z;
+			t346 = t345;
+			t349.m0 = LOCAL_X;
+			t349.m1 = LOCAL_Y;
+			t349.m2 = LOCAL_Z;
+			t350 = t349;
+			p351 = (SHARED s2 *)(vknown_17.p);
+			t352 = (u64)(i32)(((vk_341 * (u32)(i64)t346.m0) + (u32)(i64)t350.m0) & 255u);
+			t353 = 1 ? (u32)t352 : 0;
+			t355.p = &p351->v.e[t353]; t355.len = t355.cap = 1;
+			vsolved_356 = t355;
+			if (!(vk_341 == vi_38)) goto L358;
+			if (!(!vunit_18)) goto L360;
+			vx_362 = vx_100;
+			vy_363 = vdiagonal_40;
+			vresult_364 = 0e+00f;
+			vresult_364 = (vx_362 / vy_363);
+			goto L361;
+			L361:;
+			vx_100 = vresult_364;
+			L360:;
+			p366 = (SHARED s1 *)(vsolved_356.p);
+			if (OK) p366->v = vx_100;
+			L358:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_341 < (i32)vi_38)) goto L370;
+			p371 = (SHARED s1 *)(vsolved_356.p);
+			t372 = p371->v;
+			vx_100 = F32(fma)(-ventry_342, t372, vx_100);
+			L370:;
+			vd_374 = 6u;
+			t375 = (u64)(i32)vd_374;
+			t376 = 1 ? (u32)t375 : 0;
+			vk_379 = (vk_116 + vd_374);
+			ventry_380 = ventries_115.e[t376];
+			t383.m0 = SIDE_X;
+			t383.m1 = SIDE_Y;
+			t383.m2 = SIDE_Z;
+			t384 = t383;
+			t387.m0 = LOCAL_X;
+			t387.m1 = LOCAL_Y;
+			t387.m2 = LOCAL_Z;
+			t388 = t387;
+			p389 = (SHARED s2 *)(vknown_17.p);
+			t390 = (u64)(i32)(((vk_379 * (u32)(i64)t384.m0) + (u32)(i64)t388.m0) & 255u);
+			t391 = 1 ? (u32)t390 : 0;
+			t393.p = &p389->v.e[t391]; t393.len = t393.cap = 1;
+			vsolved_394 = t393;
+			if (!(vk_379 == vi_38)) goto L396;
+			if (!(!vunit_18)) goto L398;
+			vx_400 = vx_100;
+			vy_401 = vdiagonal_40;
+			vresult_402 = 0e+00f;
+			vresult_402 = (vx_400 / vy_401);
+			goto L399;
+			L399:;
+			vx_100 = vresult_402;
+			L398:;
+			p404 = (SHARED s1 *)(vsolved_394.p);
+			if (OK) p404->v = vx_100;
+			L396:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_379 < (i32)vi_38)) goto L408;
+			p409 = (SHARED s1 *)(vsolved_394.p);
+			t410 = p409->v;
+			vx_100 = F32(fma)(-ventry_380, t410, vx_100);
+			L408:;
+			t411 = (u64)(i32)(vd_374 + 1u);
+			t412 = 1 ? (u32)t411 : 0;
+			vk_415 = ((vk_116 + vd_374) + 1u);
+			ventry_416 = ventries_115.e[t412];
+			t419.m0 = SIDE_X;
+			t419.m1 = SIDE_Y;
+			t419.m2 = SIDE_Z;
+			t420 = t419;
+			t423.m0 = LOCAL_X;
+			t423.m1 = LOCAL_Y;
+			t423.m2 = LOCAL_Z;
+			t424 = t423;
+			p425 = (SHARED s2 *)(vknown_17.p);
+			t426 = (u64)(i32)(((vk_415 * (u32)(i64)t420.m0) + (u32)(i64)t424.m0) & 255u);
+			t427 = 1 ? (u32)t426 : 0;
+			t429.p = &p425->v.e[t427]; t429.len = t429.cap = 1;
+			vsolved_430 = t429;
+			if (!(vk_415 == vi_38)) goto L432;
+			if (!(!vunit_18)) goto L434;
+			vx_436 = vx_100;
+			vy_437 = vdiagonal_40;
+			vresult_438 = 0e+00f;
+			vresult_438 = (vx_436 / vy_437);
+			goto L435;
+			L435:;
+			vx_100 = vresult_438;
+			L434:;
+			p440 = (SHARED s1 *)(vsolved_430.p);
+			if (OK) p440->v = vx_100;
+			L432:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_415 < (i32)vi_38)) goto L444;
+			p445 = (SHARED s1 *)(vsolved_430.p);
+			t446 = p445->v;
+			vx_100 = F32(fma)(-ventry_416, t446, vx_100);
+			L444:;
+			vfirst_104 = (vfirst_104 + U64(8));
+		S11:; }
+		REJOIN();
+	}
+	if (at == 103) at = 0;
+	if (!at) {
+		t447 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t447, 4);
+		p448 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p448->v = vx_100;
+	S12:; }
+	if (at == 4) at = 0;
+	END();
+}
+`,
+	}, {
+		For: launch2.For[func(float64)](), Host: launch2.Together(accelRunLaunchSolveColumn[float64]),
+		Layout:       "bool, []float64, {Start int, RowStep int, ColStep int, Conj bool}, []float64, {Start int, RowStep int, ColStep int, Conj bool}",
+		ElementSizes: []int{8, 8}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
+		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 384, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
+		Code: `
+typedef struct { f64 e[256]; } s0;
+typedef union { f64 v; } s1;
+typedef union { s0 v; } s2;
+typedef struct { u8 nothing; } s3;
+typedef struct { GLOBAL f64 *p; u64 len, cap; } s4;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s5;
+typedef struct { SHARED s0 *p; u64 len, cap; } s6;
+typedef struct { f64 e[8]; } s7;
+typedef struct { u64 m0; u64 m1; u64 m2; } s8;
+typedef struct { SHARED f64 *p; u64 len, cap; } s9;
+typedef struct { u8 m0; u8 pad1[7]; s5 m1; s5 m2; } s10;
+typedef struct { header launch; span spans[2]; s10 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
+	SHARED_VARIABLE(s0, shared0, 512);
+	BALLOTS();
+	ALARM();
+	s3 z1 = {0}, vt_6, vt_16, t23, t26, t29, t43, t46, t74, t78, t105, t110, t128, t132, t159, t163, t183, t195, t199, t219, t233, t237, t257, t269, t273, t293, t307, t311, t331, t343, t347, t367, t381, t385, t405, t417, t421, t441;
+	s4 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t55, vwanted_60, t87, vwanted_92, t97, t141, vwanted_146, t447;
+	s5 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t49, vs_51, t81, vs_83, t135, vs_137;
+	s6 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t45, t48, vi_52, vj_53, vresult_54, vfirst_64, t69, vd_71, vk_73, t76, t80, vi_84, vj_85, vresult_86, vfirst_104, vfirst_118, t123, vd_125, vk_127, t130, t134, vi_138, vj_139, vresult_140, t153, t168, t189, t204, t227, t242, t263, t278, t301, t316, t337, t352, t375, t390, t411, t426;
+	u32 vi_38, t95, vk_116, t149, vd_152, t154, vk_157, t169, t190, vk_193, t205, vd_226, t228, vk_231, t243, t264, vk_267, t279, vd_300, t302, vk_305, t317, t338, vk_341, t353, vd_374, t376, vk_379, t391, t412, vk_415, t427;
+	f64 vdiagonal_40, t57, vx_59, vresult_61, t89, vx_91, vresult_93, t99, vx_100, t143, vx_145, vresult_147, ventry_158, vx_178, vy_179, vresult_180, t188, ventry_194, vx_214, vy_215, vresult_216, t224, ventry_232, vx_252, vy_253, vresult_254, t262, ventry_268, vx_288, vy_289, vresult_290, t298, ventry_306, vx_326, vy_327, vresult_328, t336, ventry_342, vx_362, vy_363, vresult_364, t372, ventry_380, vx_400, vy_401, vresult_402, t410, ventry_416, vx_436, vy_437, vresult_438, t446;
+	GLOBAL s1 *p56, *p88, *p98, *p142, *p448;
+	s7 z65 = {0}, ventries_66, vnext_101, ventries_115, z119 = {0}, ventries_120;
+	s8 t107, t108, t112, t113, t161, t162, t165, t166, t197, t198, t201, t202, t235, t236, t239, t240, t271, t272, t275, t276, t309, t310, t313, t314, t345, t346, t349, t350, t383, t384, t387, t388, t419, t420, t423, t424;
+	SHARED s2 *p167, *p203, *p241, *p277, *p315, *p351, *p389, *p425;
+	s9 t171, vsolved_172, t207, vsolved_208, t245, vsolved_246, t281, vsolved_282, t319, vsolved_320, t355, vsolved_356, t393, vsolved_394, t429, vsolved_430;
+	SHARED s1 *p182, *p187, *p218, *p223, *p256, *p261, *p292, *p297, *p330, *p335, *p366, *p371, *p404, *p409, *p440, *p445;
+	BEGIN();
+	BEGIN_GROUP();
+	ZERO(shared0, 512); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
+	if (!at) {
+		BIND(t2, f64, 0);
+		BIND(t3, f64, 1);
+		if (!IN_GRID) { at = 4; goto S1; }
+		vunit_7 = args.values.m0;
+		va_8 = t2;
+		vinA_9 = args.values.m1;
+		vb_10 = t3;
+		vinB_11 = args.values.m2;
+		t13.p = &shared0.value; t13.len = t13.cap = 1;
+		t14 = t13;
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = ((f64)0e+00);
+		if (!(!vunit_18)) goto L42;
+		t45 = gy;
+		t48 = gy;
+		t49 = vinA_20;
+		vs_51 = t49;
+		vi_52 = t45;
+		vj_53 = t48;
+		vresult_54 = U64(0);
+		vresult_54 = ((vs_51.m0 + (vi_52 * vs_51.m1)) + (vj_53 * vs_51.m2));
+		t55 = PROVEN(0) || vresult_54 < va_19.len;
+		CHECK(t55, 1);
+		p56 = (GLOBAL s1 *)(va_19.p + vresult_54);
+		t57 = ((f64)0e+00);
+		if (t55) t57 = p56->v;
+		vx_59 = t57;
+		vwanted_60 = vinA_20.m3;
+		vresult_61 = ((f64)0e+00);
+		vresult_61 = vx_59;
+		vdiagonal_40 = vresult_61;
+		L42:;
+		vfirst_64 = U64(0);
+		ventries_66 = z65;
+		t69 = U64(0);
+		for (;;) {
+			if (t69 >= U64(8)) goto L68;
+			vd_71 = t69;
+			vk_73 = (vfirst_64 + vd_71);
+			t76 = gy;
+			if (!((i64)vk_73 < (i64)t76)) goto L77;
+			t80 = gy;
+			t81 = vinA_20;
+			vs_83 = t81;
+			vi_84 = t80;
+			vj_85 = vk_73;
+			vresult_86 = U64(0);
+			vresult_86 = ((vs_83.m0 + (vi_84 * vs_83.m1)) + (vj_85 * vs_83.m2));
+			t87 = PROVEN(1) || vresult_86 < va_19.len;
+			CHECK(t87, 2);
+			p88 = (GLOBAL s1 *)(va_19.p + vresult_86);
+			t89 = ((f64)0e+00);
+			if (t87) t89 = p88->v;
+			vx_91 = t89;
+			vwanted_92 = vinA_20.m3;
+			vresult_93 = ((f64)0e+00);
+			vresult_93 = vx_91;
+			t95 = 1 ? (u32)vd_71 : 0;
+			ventries_66.e[t95] = vresult_93;
+			L77:;
+			t69++;
+		}
+		L68:;
+		t97 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t97, 3);
+		p98 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t99 = ((f64)0e+00);
+		if (t97) t99 = p98->v;
+		vx_100 = t99;
+		vnext_101 = ventries_66;
+		vfirst_104 = U64(0);
+	S1:; }
+	for (;;) {
+		if (!at) {
+			if (!OK) { at = 103; goto S2; }
+			t107.m0 = SIZE_X;
+			t107.m1 = SIZE_Y;
+			t107.m2 = SIZE_Z;
+			t108 = t107;
+			if (!((i64)vfirst_104 < (i64)t108.m1)) { at = 103; goto S2; }
+		S2:; }
+		VOTE();
+		if (!at) {
+			ventries_115 = vnext_101;
+			vk_116 = (u32)(i64)vfirst_104;
+			vfirst_118 = (vfirst_104 + U64(8));
+			ventries_120 = z119;
+			t123 = U64(0);
+			for (;;) {
+				if (t123 >= U64(8)) goto L122;
+				vd_125 = t123;
+				vk_127 = (vfirst_118 + vd_125);
+				t130 = gy;
+				if (!((i64)vk_127 < (i64)t130)) goto L131;
+				t134 = gy;
+				t135 = vinA_20;
+				vs_137 = t135;
+				vi_138 = t134;
+				vj_139 = vk_127;
+				vresult_140 = U64(0);
+				vresult_140 = ((vs_137.m0 + (vi_138 * vs_137.m1)) + (vj_139 * vs_137.m2));
+				t141 = PROVEN(3) || vresult_140 < va_19.len;
+				CHECK(t141, 2);
+				p142 = (GLOBAL s1 *)(va_19.p + vresult_140);
+				t143 = ((f64)0e+00);
+				if (t141) t143 = p142->v;
+				vx_145 = t143;
+				vwanted_146 = vinA_20.m3;
+				vresult_147 = ((f64)0e+00);
+				vresult_147 = vx_145;
+				t149 = 1 ? (u32)vd_125 : 0;
+				ventries_120.e[t149] = vresult_147;
+				L131:;
+				t123++;
+			}
+			L122:;
+			vnext_101 = ventries_120;
+			vd_152 = 0u;
+			t153 = (u64)(i32)vd_152;
+			t154 = 1 ? (u32)t153 : 0;
+			vk_157 = (vk_116 + vd_152);
+			ventry_158 = ventries_115.e[t154];
+			t161.m0 = SIDE_X;
+			t161.m1 = SIDE_Y;
+			t161.m2 = SIDE_Z;
+			t162 = t161;
+			t165.m0 = LOCAL_X;
+			t165.m1 = LOCAL_Y;
+			t165.m2 = LOCAL_Z;
+			t166 = t165;
+			p167 = (SHARED s2 *)(vknown_17.p);
+			t168 = (u64)(i32)(((vk_157 * (u32)(i64)t162.m0) + (u32)(i64)t166.m0) & 255u);
+			t169 = 1 ? (u32)t168 : 0;
+			t171.p = &p167->v.e[t169]; t171.len = t171.cap = 1;
+			vsolved_172 = t171;
+			if (!(vk_157 == vi_38)) goto L174;
+			if (!(!vunit_18)) goto L176;
+			vx_178 = vx_100;
+			vy_179 = vdiagonal_40;
+			vresult_180 = ((f64)0e+00);
+			vresult_180 = (vx_178 / vy_179);
+			goto L177;
+			L177:;
+			vx_100 = vresult_180;
+			L176:;
+			p182 = (SHARED s1 *)(vsolved_172.p);
+			if (OK) p182->v = vx_100;
+			L174:;
+		S3:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_157 < (i32)vi_38)) goto L186;
+			p187 = (SHARED s1 *)(vsolved_172.p);
+			t188 = p187->v;
+			vx_100 = F64(fma)(-ventry_158, t188, vx_100);
+			L186:;
+			t189 = (u64)(i32)(vd_152 + 1u);
+			t190 = 1 ? (u32)t189 : 0;
+			vk_193 = ((vk_116 + vd_152) + 1u);
+			ventry_194 = ventries_115.e[t190];
+			t197.m0 = SIDE_X;
+			t197.m1 = SIDE_Y;
+			t197.m2 = SIDE_Z;
+			t198 = t197;
+			t201.m0 = LOCAL_X;
+			t201.m1 = LOCAL_Y;
+			t201.m2 = LOCAL_Z;
+			t202 = t201;
+			p203 = (SHARED s2 *)(vknown_17.p);
+			t204 = (u64)(i32)(((vk_193 * (u32)(i64)t198.m0) + (u32)(i64)t202.m0) & 255u);
+			t205 = 1 ? (u32)t204 : 0;
+			t207.p = &p203->v.e[t205]; t207.len = t207.cap = 1;
+			vsolved_208 = t207;
+			if (!(vk_193 == vi_38)) goto L210;
+			if (!(!vunit_18)) goto L212;
+			vx_214 = vx_100;
+			vy_215 = vdiagonal_40;
+			vresult_216 = ((f64)0e+00);
+			vresult_216 = (vx_214 / vy_215);
+			goto L213;
+			L213:;
+			vx_100 = vresult_216;
+			L212:;
+			p218 = (SHARED s1 *)(vsolved_208.p);
+			if (OK) p218->v = vx_100;
+			L210:;
+		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_193 < (i32)vi_38)) goto L222;
+			p223 = (SHARED s1 *)(vsolved_208.p);
+			t224 = p223->v;
+			vx_100 = F64(fma)(-ventry_194, t224, vx_100);
+			L222:;
+			vd_226 = 2u;
+			t227 = (u64)(i32)vd_226;
+			t228 = 1 ? (u32)t227 : 0;
+			vk_231 = (vk_116 + vd_226);
+			ventry_232 = ventries_115.e[t228];
+			t235.m0 = SIDE_X;
+			t235.m1 = SIDE_Y;
+			t235.m2 = SIDE_Z;
+			t236 = t235;
+			t239.m0 = LOCAL_X;
+			t239.m1 = LOCAL_Y;
+			t239.m2 = LOCAL_Z;
+			t240 = t239;
+			p241 = (SHARED s2 *)(vknown_17.p);
+			t242 = (u64)(i32)(((vk_231 * (u32)(i64)t236.m0) + (u32)(i64)t240.m0) & 255u);
+			t243 = 1 ? (u32)t242 : 0;
+			t245.p = &p241->v.e[t243]; t245.len = t245.cap = 1;
+			vsolved_246 = t245;
+			if (!(vk_231 == vi_38)) goto L248;
+			if (!(!vunit_18)) goto L250;
+			vx_252 = vx_100;
+			vy_253 = vdiagonal_40;
+			vresult_254 = ((f64)0e+00);
+			vresult_254 = (vx_252 / vy_253);
+			goto L251;
+			L251:;
+			vx_100 = vresult_254;
+			L250:;
+			p256 = (SHARED s1 *)(vsolved_246.p);
+			if (OK) p256->v = vx_100;
+			L248:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_231 < (i32)vi_38)) goto L260;
+			p261 = (SHARED s1 *)(vsolved_246.p);
+			t262 = p261->v;
+			vx_100 = F64(fma)(-ventry_232, t262, vx_100);
+			L260:;
+			t263 = (u64)(i32)(vd_226 + 1u);
+			t264 = 1 ? (u32)t263 : 0;
+			vk_267 = ((vk_116 + vd_226) + 1u);
+			ventry_268 = ventries_115.e[t264];
+			t271.m0 = SIDE_X;
+			t271.m1 = SIDE_Y;
+			t271.m2 = SIDE_Z;
+			t272 = t271;
+			t275.m0 = LOCAL_X;
+			t275.m1 = LOCAL_Y;
+			t275.m2 = LOCAL_Z;
+			t276 = t275;
+			p277 = (SHARED s2 *)(vknown_17.p);
+			t278 = (u64)(i32)(((vk_267 * (u32)(i64)t272.m0) + (u32)(i64)t276.m0) & 255u);
+			t279 = 1 ? (u32)t278 : 0;
+			t281.p = &p277->v.e[t279]; t281.len = t281.cap = 1;
+			vsolved_282 = t281;
+			if (!(vk_267 == vi_38)) goto L284;
+			if (!(!vunit_18)) goto L286;
+			vx_288 = vx_100;
+			vy_289 = vdiagonal_40;
+			vresult_290 = ((f64)0e+00);
+			vresult_290 = (vx_288 / vy_289);
+			goto L287;
+			L287:;
+			vx_100 = vresult_290;
+			L286:;
+			p292 = (SHARED s1 *)(vsolved_282.p);
+			if (OK) p292->v = vx_100;
+			L284:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_267 < (i32)vi_38)) goto L296;
+			p297 = (SHARED s1 *)(vsolved_282.p);
+			t298 = p297->v;
+			vx_100 = F64(fma)(-ventry_268, t298, vx_100);
+			L296:;
+			vd_300 = 4u;
+			t301 = (u64)(i32)vd_300;
+			t302 = 1 ? (u32)t301 : 0;
+			vk_305 = (vk_116 + vd_300);
+			ventry_306 = ventries_115.e[t302];
+			t309.m0 = SIDE_X;
+			t309.m1 = SIDE_Y;
+			t309.m2 = SIDE_Z;
+			t310 = t309;
+			t313.m0 = LOCAL_X;
+			t313.m1 = LOCAL_Y;
+			t313.m2 = LOCAL_Z;
+			t314 = t313;
+			p315 = (SHARED s2 *)(vknown_17.p);
+			t316 = (u64)(i32)(((vk_305 * (u32)(i64)t310.m0) + (u32)(i64)t314.m0) & 255u);
+			t317 = 1 ? (u32)t316 : 0;
+			t319.p = &p315->v.e[t317]; t319.len = t319.cap = 1;
+			vsolved_320 = t319;
+			if (!(vk_305 == vi_38)) goto L322;
+			if (!(!vunit_18)) goto L324;
+			vx_326 = vx_100;
+			vy_327 = vdiagonal_40;
+			vresult_328 = ((f64)0e+00);
+			vresult_328 = (vx_326 / vy_327);
+			goto L325;
+			L325:;
+			vx_100 = vresult_328;
+			L324:;
+			p330 = (SHARED s1 *)(vsolved_320.p);
+			if (OK) p330->v = vx_100;
+			L322:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_305 < (i32)vi_38)) goto L334;
+			p335 = (SHARED s1 *)(vsolved_320.p);
+			t336 = p335->v;
+			vx_100 = F64(fma)(-ventry_306, t336, vx_100);
+			L334:;
+			t337 = (u64)(i32)(vd_300 + 1u);
+			t338 = 1 ? (u32)t337 : 0;
+			vk_341 = ((vk_116 + vd_300) + 1u);
+			ventry_342 = ventries_115.e[t338];
+			t345.m0 = SIDE_X;
+			t345.m1 = SIDE_Y;
+			t345.m2 = SIDE_Z;
+			t346 = t345;
+			t349.m0 = LOCAL_X;
+			t349.m1 = LOCAL_Y;
+			t349.m2 = LOCAL_Z;
+			t350 = t349;
+			p351 = (SHARED s2 *)(vknown_17.p);
+			t352 = (u64)(i32)(((vk_341 * (u32)(i64)t346.m0) + (u32)(i64)t350.m0) & 255u);
+			t353 = 1 ? (u32)t352 : 0;
+			t355.p = &p351->v.e[t353]; t355.len = t355.cap = 1;
+			vsolved_356 = t355;
+			if (!(vk_341 == vi_38)) goto L358;
+			if (!(!vunit_18)) goto L360;
+			vx_362 = vx_100;
+			vy_363 = vdiagonal_40;
+			vresult_364 = ((f64)0e+00);
+			vresult_364 = (vx_362 / vy_363);
+			goto L361;
+			L361:;
+			vx_100 = vresult_364;
+			L360:;
+			p366 = (SHARED s1 *)(vsolved_356.p);
+			if (OK) p366->v = vx_100;
+			L358:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_341 < (i32)vi_38)) goto L370;
+			p371 = (SHARED s1 *)(vsolved_356.p);
+			t372 = p371->v;
+			vx_100 = F64(fma)(-ventry_342, t372, vx_100);
+			L370:;
+			vd_374 = 6u;
+			t375 = (u64)(i32)vd_374;
+			t376 = 1 ? (u32)t375 : 0;
+			vk_379 = (vk_116 + vd_374);
+			ventry_380 = ventries_115.e[t376];
+			t383.m0 = SIDE_X;
+			t383.m1 = SIDE_Y;
+			t383.m2 = SIDE_Z;
+			t384 = t383;
+			t387.m0 = LOCAL_X;
+			t387.m1 = LOCAL_Y;
+			t387.m2 = LOCAL_Z;
+			t388 = t387;
+			p389 = (SHARED s2 *)(vknown_17.p);
+			t390 = (u64)(i32)(((vk_379 * (u32)(i64)t384.m0) + (u32)(i64)t388.m0) & 255u);
+			t391 = 1 ? (u32)t390 : 0;
+			t393.p = &p389->v.e[t391]; t393.len = t393.cap = 1;
+			vsolved_394 = t393;
+			if (!(vk_379 == vi_38)) goto L396;
+			if (!(!vunit_18)) goto L398;
+			vx_400 = vx_100;
+			vy_401 = vdiagonal_40;
+			vresult_402 = ((f64)0e+00);
+			vresult_402 = (vx_400 / vy_401);
+			goto L399;
+			L399:;
+			vx_100 = vresult_402;
+			L398:;
+			p404 = (SHARED s1 *)(vsolved_394.p);
+			if (OK) p404->v = vx_100;
+			L396:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_379 < (i32)vi_38)) goto L408;
+			p409 = (SHARED s1 *)(vsolved_394.p);
+			t410 = p409->v;
+			vx_100 = F64(fma)(-ventry_380, t410, vx_100);
+			L408:;
+			t411 = (u64)(i32)(vd_374 + 1u);
+			t412 = 1 ? (u32)t411 : 0;
+			vk_415 = ((vk_116 + vd_374) + 1u);
+			ventry_416 = ventries_115.e[t412];
+			t419.m0 = SIDE_X;
+			t419.m1 = SIDE_Y;
+			t419.m2 = SIDE_Z;
+			t420 = t419;
+			t423.m0 = LOCAL_X;
+			t423.m1 = LOCAL_Y;
+			t423.m2 = LOCAL_Z;
+			t424 = t423;
+			p425 = (SHARED s2 *)(vknown_17.p);
+			t426 = (u64)(i32)(((vk_415 * (u32)(i64)t420.m0) + (u32)(i64)t424.m0) & 255u);
+			t427 = 1 ? (u32)t426 : 0;
+			t429.p = &p425->v.e[t427]; t429.len = t429.cap = 1;
+			vsolved_430 = t429;
+			if (!(vk_415 == vi_38)) goto L432;
+			if (!(!vunit_18)) goto L434;
+			vx_436 = vx_100;
+			vy_437 = vdiagonal_40;
+			vresult_438 = ((f64)0e+00);
+			vresult_438 = (vx_436 / vy_437);
+			goto L435;
+			L435:;
+			vx_100 = vresult_438;
+			L434:;
+			p440 = (SHARED s1 *)(vsolved_430.p);
+			if (OK) p440->v = vx_100;
+			L432:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_415 < (i32)vi_38)) goto L444;
+			p445 = (SHARED s1 *)(vsolved_430.p);
+			t446 = p445->v;
+			vx_100 = F64(fma)(-ventry_416, t446, vx_100);
+			L444:;
+			vfirst_104 = (vfirst_104 + U64(8));
+		S11:; }
+		REJOIN();
+	}
+	if (at == 103) at = 0;
+	if (!at) {
+		t447 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t447, 4);
+		p448 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p448->v = vx_100;
+	S12:; }
+	if (at == 4) at = 0;
+	END();
+}
+`,
+	}, {
+		For: launch2.For[func(complex64)](), Host: launch2.Together(accelRunLaunchSolveColumn[complex64]),
+		Layout:       "bool, []complex64, {Start int, RowStep int, ColStep int, Conj bool}, []complex64, {Start int, RowStep int, ColStep int, Conj bool}",
+		ElementSizes: []int{8, 8}, Alignments: []int{8, 8}, SeesGroups: true, Exact: true,
+		SharedBytes: 2096, SharedPerThread: 0, PrivateBytes: 384, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
+		Code: `
+typedef struct { c64 e[256]; } s0;
+typedef union { c64 v WIDE(8); } s1;
+typedef union { s0 v; } s2;
+typedef union { c64 v; } s3;
+typedef struct { u8 nothing; } s4;
+typedef struct { GLOBAL c64 *p; u64 len, cap; } s5;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
+typedef struct { SHARED s0 *p; u64 len, cap; } s7;
+typedef struct { c64 e[8]; } s8;
+typedef struct { u64 m0; u64 m1; u64 m2; } s9;
+typedef struct { SHARED c64 *p; u64 len, cap; } s10;
+typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s11;
+typedef struct { header launch; span spans[2]; s11 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
+	SHARED_VARIABLE(s0, shared0, 512);
+	BALLOTS();
+	ALARM();
+	s4 z1 = {0}, vt_6, vt_16, t23, t26, t29, t44, t47, t83, t87, t123, t128, t146, t150, t185, t189, t243, t255, t259, t313, t327, t331, t385, t397, t401, t455, t469, t473, t527, t539, t543, t597, t611, t615, t669, t681, t685, t739;
+	s5 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t56, vwanted_62, t96, vwanted_102, t114, t159, vwanted_165, t745;
+	s6 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t50, vs_52, t90, vs_92, t153, vs_155;
+	s7 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t46, t49, vi_53, vj_54, vresult_55, vfirst_73, t78, vd_80, vk_82, t85, t89, vi_93, vj_94, vresult_95, vfirst_122, vfirst_136, t141, vd_143, vk_145, t148, t152, vi_156, vj_157, vresult_158, t179, t194, t249, t264, t321, t336, t391, t406, t463, t478, t533, t548, t605, t620, t675, t690;
+	u32 vi_38, t112, vk_134, t175, vd_178, t180, vk_183, t195, t250, vk_253, t265, vd_320, t322, vk_325, t337, t392, vk_395, t407, vd_462, t464, vk_467, t479, t534, vk_537, t549, vd_604, t606, vk_609, t621, t676, vk_679, t691;
+	c64 vdiagonal_40, z41 = {0}, z58 = {0}, t59, vx_61, z63 = {0}, vresult_64, vz_66, t71, z98 = {0}, t99, vx_101, z103 = {0}, vresult_104, vz_106, t111, z116 = {0}, t117, vx_118, z161 = {0}, t162, vx_164, z166 = {0}, vresult_167, vz_169, t174, ventry_184, vx_204, vy_205, z206 = {0}, vresult_207, vz_209, vx_211, vy_212, z213 = {0}, vresult_214, t225, t228, t229, t230, t241, t248, ventry_254, vx_274, vy_275, z276 = {0}, vresult_277, vz_279, vx_281, vy_282, z283 = {0}, vresult_284, t295, t298, t299, t300, t311, t318, ventry_326, vx_346, vy_347, z348 = {0}, vresult_349, vz_351, vx_353, vy_354, z355 = {0}, vresult_356, t367, t370, t371, t372, t383, t390, ventry_396, vx_416, vy_417, z418 = {0}, vresult_419, vz_421, vx_423, vy_424, z425 = {0}, vresult_426, t437, t440, t441, t442, t453, t460, ventry_468, vx_488, vy_489, z490 = {0}, vresult_491, vz_493, vx_495, vy_496, z497 = {0}, vresult_498, t509, t512, t513, t514, t525, t532, ventry_538, vx_558, vy_559, z560 = {0}, vresult_561, vz_563, vx_565, vy_566, z567 = {0}, vresult_568, t579, t582, t583, t584, t595, t602, ventry_610, vx_630, vy_631, z632 = {0}, vresult_633, vz_635, vx_637, vy_638, z639 = {0}, vresult_640, t651, t654, t655, t656, t667, t674, ventry_680, vx_700, vy_701, z702 = {0}, vresult_703, vz_705, vx_707, vy_708, z709 = {0}, vresult_710, t721, t724, t725, t726, t737, t744;
+	GLOBAL s1 *p57, *p97, *p115, *p160, *p746;
+	f32 t69, t70, t109, t110, t172, t173, t216, t218, t219, t221, t223, t224, t226, t227, t231, t232, vratio_233, t234, t235, vscale_236, t237, t238, t239, t240, t286, t288, t289, t291, t293, t294, t296, t297, t301, t302, vratio_303, t304, t305, vscale_306, t307, t308, t309, t310, t358, t360, t361, t363, t365, t366, t368, t369, t373, t374, vratio_375, t376, t377, vscale_378, t379, t380, t381, t382, t428, t430, t431, t433, t435, t436, t438, t439, t443, t444, vratio_445, t446, t447, vscale_448, t449, t450, t451, t452, t500, t502, t503, t505, t507, t508, t510, t511, t515, t516, vratio_517, t518, t519, vscale_520, t521, t522, t523, t524, t570, t572, t573, t575, t577, t578, t580, t581, t585, t586, vratio_587, t588, t589, vscale_590, t591, t592, t593, t594, t642, t644, t645, t647, t649, t650, t652, t653, t657, t658, vratio_659, t660, t661, vscale_662, t663, t664, t665, t666, t712, t714, t715, t717, t719, t720, t722, t723, t727, t728, vratio_729, t730, t731, vscale_732, t733, t734, t735, t736;
+	s8 z74 = {0}, ventries_75, vnext_119, ventries_133, z137 = {0}, ventries_138;
+	s9 t125, t126, t130, t131, t187, t188, t191, t192, t257, t258, t261, t262, t329, t330, t333, t334, t399, t400, t403, t404, t471, t472, t475, t476, t541, t542, t545, t546, t613, t614, t617, t618, t683, t684, t687, t688;
+	SHARED s2 *p193, *p263, *p335, *p405, *p477, *p547, *p619, *p689;
+	s10 t197, vsolved_198, t267, vsolved_268, t339, vsolved_340, t409, vsolved_410, t481, vsolved_482, t551, vsolved_552, t623, vsolved_624, t693, vsolved_694;
+	SHARED s3 *p242, *p247, *p312, *p317, *p384, *p389, *p454, *p459, *p526, *p531, *p596, *p601, *p668, *p673, *p738, *p743;
+	BEGIN();
+	BEGIN_GROUP();
+	ZERO(shared0, 512); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
+	if (!at) {
+		BIND(t2, c64, 0);
+		BIND(t3, c64, 1);
+		if (!IN_GRID) { at = 4; goto S1; }
+		vunit_7 = args.values.m0;
+		va_8 = t2;
+		vinA_9 = args.values.m1;
+		vb_10 = t3;
+		vinB_11 = args.values.m2;
+		t13.p = &shared0.value; t13.len = t13.cap = 1;
+		t14 = t13;
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = z41;
+		if (!(!vunit_18)) goto L43;
+		t46 = gy;
+		t49 = gy;
+		t50 = vinA_20;
+		vs_52 = t50;
+		vi_53 = t46;
+		vj_54 = t49;
+		vresult_55 = U64(0);
+		vresult_55 = ((vs_52.m0 + (vi_53 * vs_52.m1)) + (vj_54 * vs_52.m2));
+		t56 = PROVEN(0) || vresult_55 < va_19.len;
+		CHECK(t56, 1);
+		p57 = (GLOBAL s1 *)(va_19.p + vresult_55);
+		t59 = z58;
+		if (t56) t59 = p57->v;
+		vx_61 = t59;
+		vwanted_62 = vinA_20.m3;
+		vresult_64 = z63;
+		vz_66 = vx_61;
+		if (!vwanted_62) goto L68;
+		t69 = vz_66.re;
+		t70 = vz_66.im;
+		t71 = c64_of(t69, (-t70));
+		vresult_64 = t71;
+		goto L60;
+		L68:;
+		vresult_64 = vx_61;
+		L60:;
+		vdiagonal_40 = vresult_64;
+		L43:;
+		vfirst_73 = U64(0);
+		ventries_75 = z74;
+		t78 = U64(0);
+		for (;;) {
+			if (t78 >= U64(8)) goto L77;
+			vd_80 = t78;
+			vk_82 = (vfirst_73 + vd_80);
+			t85 = gy;
+			if (!((i64)vk_82 < (i64)t85)) goto L86;
+			t89 = gy;
+			t90 = vinA_20;
+			vs_92 = t90;
+			vi_93 = t89;
+			vj_94 = vk_82;
+			vresult_95 = U64(0);
+			vresult_95 = ((vs_92.m0 + (vi_93 * vs_92.m1)) + (vj_94 * vs_92.m2));
+			t96 = PROVEN(1) || vresult_95 < va_19.len;
+			CHECK(t96, 2);
+			p97 = (GLOBAL s1 *)(va_19.p + vresult_95);
+			t99 = z98;
+			if (t96) t99 = p97->v;
+			vx_101 = t99;
+			vwanted_102 = vinA_20.m3;
+			vresult_104 = z103;
+			vz_106 = vx_101;
+			if (!vwanted_102) goto L108;
+			t109 = vz_106.re;
+			t110 = vz_106.im;
+			t111 = c64_of(t109, (-t110));
+			vresult_104 = t111;
+			goto L100;
+			L108:;
+			vresult_104 = vx_101;
+			L100:;
+			t112 = 1 ? (u32)vd_80 : 0;
+			ventries_75.e[t112] = vresult_104;
+			L86:;
+			t78++;
+		}
+		L77:;
+		t114 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t114, 3);
+		p115 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t117 = z116;
+		if (t114) t117 = p115->v;
+		vx_118 = t117;
+		vnext_119 = ventries_75;
+		vfirst_122 = U64(0);
+	S1:; }
+	for (;;) {
+		if (!at) {
+			if (!OK) { at = 121; goto S2; }
+			t125.m0 = SIZE_X;
+			t125.m1 = SIZE_Y;
+			t125.m2 = SIZE_Z;
+			t126 = t125;
+			if (!((i64)vfirst_122 < (i64)t126.m1)) { at = 121; goto S2; }
+		S2:; }
+		VOTE();
+		if (!at) {
+			ventries_133 = vnext_119;
+			vk_134 = (u32)(i64)vfirst_122;
+			vfirst_136 = (vfirst_122 + U64(8));
+			ventries_138 = z137;
+			t141 = U64(0);
+			for (;;) {
+				if (t141 >= U64(8)) goto L140;
+				vd_143 = t141;
+				vk_145 = (vfirst_136 + vd_143);
+				t148 = gy;
+				if (!((i64)vk_145 < (i64)t148)) goto L149;
+				t152 = gy;
+				t153 = vinA_20;
+				vs_155 = t153;
+				vi_156 = t152;
+				vj_157 = vk_145;
+				vresult_158 = U64(0);
+				vresult_158 = ((vs_155.m0 + (vi_156 * vs_155.m1)) + (vj_157 * vs_155.m2));
+				t159 = PROVEN(3) || vresult_158 < va_19.len;
+				CHECK(t159, 2);
+				p160 = (GLOBAL s1 *)(va_19.p + vresult_158);
+				t162 = z161;
+				if (t159) t162 = p160->v;
+				vx_164 = t162;
+				vwanted_165 = vinA_20.m3;
+				vresult_167 = z166;
+				vz_169 = vx_164;
+				if (!vwanted_165) goto L171;
+				t172 = vz_169.re;
+				t173 = vz_169.im;
+				t174 = c64_of(t172, (-t173));
+				vresult_167 = t174;
+				goto L163;
+				L171:;
+				vresult_167 = vx_164;
+				L163:;
+				t175 = 1 ? (u32)vd_143 : 0;
+				ventries_138.e[t175] = vresult_167;
+				L149:;
+				t141++;
+			}
+			L140:;
+			vnext_119 = ventries_138;
+			vd_178 = 0u;
+			t179 = (u64)(i32)vd_178;
+			t180 = 1 ? (u32)t179 : 0;
+			vk_183 = (vk_134 + vd_178);
+			ventry_184 = ventries_133.e[t180];
+			t187.m0 = SIDE_X;
+			t187.m1 = SIDE_Y;
+			t187.m2 = SIDE_Z;
+			t188 = t187;
+			t191.m0 = LOCAL_X;
+			t191.m1 = LOCAL_Y;
+			t191.m2 = LOCAL_Z;
+			t192 = t191;
+			p193 = (SHARED s2 *)(vknown_17.p);
+			t194 = (u64)(i32)(((vk_183 * (u32)(i64)t188.m0) + (u32)(i64)t192.m0) & 255u);
+			t195 = 1 ? (u32)t194 : 0;
+			t197.p = &p193->v.e[t195]; t197.len = t197.cap = 1;
+			vsolved_198 = t197;
+			if (!(vk_183 == vi_38)) goto L200;
+			if (!(!vunit_18)) goto L202;
+			vx_204 = vx_118;
+			vy_205 = vdiagonal_40;
+			vresult_207 = z206;
+			vz_209 = vx_204;
+			vx_211 = vz_209;
+			vy_212 = vy_205;
+			vresult_214 = z213;
+			t216 = vy_212.re;
+			t218 = F32(fabs)(t216);
+			t219 = vy_212.im;
+			t221 = F32(fabs)(t219);
+			if (!(t218 < t221)) goto L222;
+			t223 = vx_211.im;
+			t224 = vx_211.re;
+			t225 = c64_of(t223, (-t224));
+			t226 = vy_212.im;
+			t227 = vy_212.re;
+			t228 = c64_of(t226, (-t227));
+			t229 = t225;
+			t230 = t228;
+			vx_211 = t229;
+			vy_212 = t230;
+			L222:;
+			t231 = vy_212.im;
+			t232 = vy_212.re;
+			vratio_233 = (t231 / t232);
+			t234 = vy_212.re;
+			t235 = vy_212.im;
+			vscale_236 = F32(fma)(vratio_233, t235, t234);
+			t237 = vx_211.re;
+			t238 = vx_211.im;
+			t239 = vx_211.im;
+			t240 = vx_211.re;
+			t241 = c64_of((F32(fma)(t238, vratio_233, t237) / vscale_236), (F32(fma)(-t240, vratio_233, t239) / vscale_236));
+			vresult_214 = t241;
+			vresult_207 = vresult_214;
+			goto L203;
+			L203:;
+			vx_118 = vresult_207;
+			L202:;
+			p242 = (SHARED s3 *)(vsolved_198.p);
+			if (OK) p242->v = vx_118;
+			L200:;
+		S3:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_183 < (i32)vi_38)) goto L246;
+			p247 = (SHARED s3 *)(vsolved_198.p);
+			t248 = p247->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_184, t248));
+			L246:;
+			t249 = (u64)(i32)(vd_178 + 1u);
+			t250 = 1 ? (u32)t249 : 0;
+			vk_253 = ((vk_134 + vd_178) + 1u);
+			ventry_254 = ventries_133.e[t250];
+			t257.m0 = SIDE_X;
+			t257.m1 = SIDE_Y;
+			t257.m2 = SIDE_Z;
+			t258 = t257;
+			t261.m0 = LOCAL_X;
+			t261.m1 = LOCAL_Y;
+			t261.m2 = LOCAL_Z;
+			t262 = t261;
+			p263 = (SHARED s2 *)(vknown_17.p);
+			t264 = (u64)(i32)(((vk_253 * (u32)(i64)t258.m0) + (u32)(i64)t262.m0) & 255u);
+			t265 = 1 ? (u32)t264 : 0;
+			t267.p = &p263->v.e[t265]; t267.len = t267.cap = 1;
+			vsolved_268 = t267;
+			if (!(vk_253 == vi_38)) goto L270;
+			if (!(!vunit_18)) goto L272;
+			vx_274 = vx_118;
+			vy_275 = vdiagonal_40;
+			vresult_277 = z276;
+			vz_279 = vx_274;
+			vx_281 = vz_279;
+			vy_282 = vy_275;
+			vresult_284 = z283;
+			t286 = vy_282.re;
+			t288 = F32(fabs)(t286);
+			t289 = vy_282.im;
+			t291 = F32(fabs)(t289);
+			if (!(t288 < t291)) goto L292;
+			t293 = vx_281.im;
+			t294 = vx_281.re;
+			t295 = c64_of(t293, (-t294));
+			t296 = vy_282.im;
+			t297 = vy_282.re;
+			t298 = c64_of(t296, (-t297));
+			t299 = t295;
+			t300 = t298;
+			vx_281 = t299;
+			vy_282 = t300;
+			L292:;
+			t301 = vy_282.im;
+			t302 = vy_282.re;
+			vratio_303 = (t301 / t302);
+			t304 = vy_282.re;
+			t305 = vy_282.im;
+			vscale_306 = F32(fma)(vratio_303, t305, t304);
+			t307 = vx_281.re;
+			t308 = vx_281.im;
+			t309 = vx_281.im;
+			t310 = vx_281.re;
+			t311 = c64_of((F32(fma)(t308, vratio_303, t307) / vscale_306), (F32(fma)(-t310, vratio_303, t309) / vscale_306));
+			vresult_284 = t311;
+			vresult_277 = vresult_284;
+			goto L273;
+			L273:;
+			vx_118 = vresult_277;
+			L272:;
+			p312 = (SHARED s3 *)(vsolved_268.p);
+			if (OK) p312->v = vx_118;
+			L270:;
+		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_253 < (i32)vi_38)) goto L316;
+			p317 = (SHARED s3 *)(vsolved_268.p);
+			t318 = p317->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_254, t318));
+			L316:;
+			vd_320 = 2u;
+			t321 = (u64)(i32)vd_320;
+			t322 = 1 ? (u32)t321 : 0;
+			vk_325 = (vk_134 + vd_320);
+			ventry_326 = ventries_133.e[t322];
+			t329.m0 = SIDE_X;
+			t329.m1 = SIDE_Y;
+			t329.m2 = SIDE_Z;
+			t330 = t329;
+			t333.m0 = LOCAL_X;
+			t333.m1 = LOCAL_Y;
+			t333.m2 = LOCAL_Z;
+			t334 = t333;
+			p335 = (SHARED s2 *)(vknown_17.p);
+			t336 = (u64)(i32)(((vk_325 * (u32)(i64)t330.m0) + (u32)(i64)t334.m0) & 255u);
+			t337 = 1 ? (u32)t336 : 0;
+			t339.p = &p335->v.e[t337]; t339.len = t339.cap = 1;
+			vsolved_340 = t339;
+			if (!(vk_325 == vi_38)) goto L342;
+			if (!(!vunit_18)) goto L344;
+			vx_346 = vx_118;
+			vy_347 = vdiagonal_40;
+			vresult_349 = z348;
+			vz_351 = vx_346;
+			vx_353 = vz_351;
+			vy_354 = vy_347;
+			vresult_356 = z355;
+			t358 = vy_354.re;
+			t360 = F32(fabs)(t358);
+			t361 = vy_354.im;
+			t363 = F32(fabs)(t361);
+			if (!(t360 < t363)) goto L364;
+			t365 = vx_353.im;
+			t366 = vx_353.re;
+			t367 = c64_of(t365, (-t366));
+			t368 = vy_354.im;
+			t369 = vy_354.re;
+			t370 = c64_of(t368, (-t369));
+			t371 = t367;
+			t372 = t370;
+			vx_353 = t371;
+			vy_354 = t372;
+			L364:;
+			t373 = vy_354.im;
+			t374 = vy_354.re;
+			vratio_375 = (t373 / t374);
+			t376 = vy_354.re;
+			t377 = vy_354.im;
+			vscale_378 = F32(fma)(vratio_375, t377, t376);
+			t379 = vx_353.re;
+			t380 = vx_353.im;
+			t381 = vx_353.im;
+			t382 = vx_353.re;
+			t383 = c64_of((F32(fma)(t380, vratio_375, t379) / vscale_378), (F32(fma)(-t382, vratio_375, t381) / vscale_378));
+			vresult_356 = t383;
+			vresult_349 = vresult_356;
+			goto L345;
+			L345:;
+			vx_118 = vresult_349;
+			L344:;
+			p384 = (SHARED s3 *)(vsolved_340.p);
+			if (OK) p384->v = vx_118;
+			L342:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_325 < (i32)vi_38)) goto L388;
+			p389 = (SHARED s3 *)(vsolved_340.p);
+			t390 = p389->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_326, t390));
+			L388:;
+			t391 = (u64)(i32)(vd_320 + 1u);
+			t392 = 1 ? (u32)t391 : 0;
+			vk_395 = ((vk_134 + vd_320) + 1u);
+			ventry_396 = ventries_133.e[t392];
+			t399.m0 = SIDE_X;
+			t399.m1 = SIDE_Y;
+			t399.m2 = SIDE_Z;
+			t400 = t399;
+			t403.m0 = LOCAL_X;
+			t403.m1 = LOCAL_Y;
+			t403.m2 = LOCAL_Z;
+			t404 = t403;
+			p405 = (SHARED s2 *)(vknown_17.p);
+			t406 = (u64)(i32)(((vk_395 * (u32)(i64)t400.m0) + (u32)(i64)t404.m0) & 255u);
+			t407 = 1 ? (u32)t406 : 0;
+			t409.p = &p405->v.e[t407]; t409.len = t409.cap = 1;
+			vsolved_410 = t409;
+			if (!(vk_395 == vi_38)) goto L412;
+			if (!(!vunit_18)) goto L414;
+			vx_416 = vx_118;
+			vy_417 = vdiagonal_40;
+			vresult_419 = z418;
+			vz_421 = vx_416;
+			vx_423 = vz_421;
+			vy_424 = vy_417;
+			vresult_426 = z425;
+			t428 = vy_424.re;
+			t430 = F32(fabs)(t428);
+			t431 = vy_424.im;
+			t433 = F32(fabs)(t431);
+			if (!(t430 < t433)) goto L434;
+			t435 = vx_423.im;
+			t436 = vx_423.re;
+			t437 = c64_of(t435, (-t436));
+			t438 = vy_424.im;
+			t439 = vy_424.re;
+			t440 = c64_of(t438, (-t439));
+			t441 = t437;
+			t442 = t440;
+			vx_423 = t441;
+			vy_424 = t442;
+			L434:;
+			t443 = vy_424.im;
+			t444 = vy_424.re;
+			vratio_445 = (t443 / t444);
+			t446 = vy_424.re;
+			t447 = vy_424.im;
+			vscale_448 = F32(fma)(vratio_445, t447, t446);
+			t449 = vx_423.re;
+			t450 = vx_423.im;
+			t451 = vx_423.im;
+			t452 = vx_423.re;
+			t453 = c64_of((F32(fma)(t450, vratio_445, t449) / vscale_448), (F32(fma)(-t452, vratio_445, t451) / vscale_448));
+			vresult_426 = t453;
+			vresult_419 = vresult_426;
+			goto L415;
+			L415:;
+			vx_118 = vresult_419;
+			L414:;
+			p454 = (SHARED s3 *)(vsolved_410.p);
+			if (OK) p454->v = vx_118;
+			L412:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_395 < (i32)vi_38)) goto L458;
+			p459 = (SHARED s3 *)(vsolved_410.p);
+			t460 = p459->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_396, t460));
+			L458:;
+			vd_462 = 4u;
+			t463 = (u64)(i32)vd_462;
+			t464 = 1 ? (u32)t463 : 0;
+			vk_467 = (vk_134 + vd_462);
+			ventry_468 = ventries_133.e[t464];
+			t471.m0 = SIDE_X;
+			t471.m1 = SIDE_Y;
+			t471.m2 = SIDE_Z;
+			t472 = t471;
+			t475.m0 = LOCAL_X;
+			t475.m1 = LOCAL_Y;
+			t475.m2 = LOCAL_Z;
+			t476 = t475;
+			p477 = (SHARED s2 *)(vknown_17.p);
+			t478 = (u64)(i32)(((vk_467 * (u32)(i64)t472.m0) + (u32)(i64)t476.m0) & 255u);
+			t479 = 1 ? (u32)t478 : 0;
+			t481.p = &p477->v.e[t479]; t481.len = t481.cap = 1;
+			vsolved_482 = t481;
+			if (!(vk_467 == vi_38)) goto L484;
+			if (!(!vunit_18)) goto L486;
+			vx_488 = vx_118;
+			vy_489 = vdiagonal_40;
+			vresult_491 = z490;
+			vz_493 = vx_488;
+			vx_495 = vz_493;
+			vy_496 = vy_489;
+			vresult_498 = z497;
+			t500 = vy_496.re;
+			t502 = F32(fabs)(t500);
+			t503 = vy_496.im;
+			t505 = F32(fabs)(t503);
+			if (!(t502 < t505)) goto L506;
+			t507 = vx_495.im;
+			t508 = vx_495.re;
+			t509 = c64_of(t507, (-t508));
+			t510 = vy_496.im;
+			t511 = vy_496.re;
+			t512 = c64_of(t510, (-t511));
+			t513 = t509;
+			t514 = t512;
+			vx_495 = t513;
+			vy_496 = t514;
+			L506:;
+			t515 = vy_496.im;
+			t516 = vy_496.re;
+			vratio_517 = (t515 / t516);
+			t518 = vy_496.re;
+			t519 = vy_496.im;
+			vscale_520 = F32(fma)(vratio_517, t519, t518);
+			t521 = vx_495.re;
+			t522 = vx_495.im;
+			t523 = vx_495.im;
+			t524 = vx_495.re;
+			t525 = c64_of((F32(fma)(t522, vratio_517, t521) / vscale_520), (F32(fma)(-t524, vratio_517, t523) / vscale_520));
+			vresult_498 = t525;
+			vresult_491 = vresult_498;
+			goto L487;
+			L487:;
+			vx_118 = vresult_491;
+			L486:;
+			p526 = (SHARED s3 *)(vsolved_482.p);
+			if (OK) p526->v = vx_118;
+			L484:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_467 < (i32)vi_38)) goto L530;
+			p531 = (SHARED s3 *)(vsolved_482.p);
+			t532 = p531->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_468, t532));
+			L530:;
+			t533 = (u64)(i32)(vd_462 + 1u);
+			t534 = 1 ? (u32)t533 : 0;
+			vk_537 = ((vk_134 + vd_462) + 1u);
+			ventry_538 = ventries_133.e[t534];
+			t541.m0 = SIDE_X;
+			t541.m1 = SIDE_Y;
+			t541.m2 = SIDE_Z;
+			t542 = t541;
+			t545.m0 = LOCAL_X;
+			t545.m1 = LOCAL_Y;
+			t545.m2 = LOCAL_Z;
+			t546 = t545;
+			p547 = (SHARED s2 *)(vknown_17.p);
+			t548 = (u64)(i32)(((vk_537 * (u32)(i64)t542.m0) + (u32)(i64)t546.m0) & 255u);
+			t549 = 1 ? (u32)t548 : 0;
+			t551.p = &p547->v.e[t549]; t551.len = t551.cap = 1;
+			vsolved_552 = t551;
+			if (!(vk_537 == vi_38)) goto L554;
+			if (!(!vunit_18)) goto L556;
+			vx_558 = vx_118;
+			vy_559 = vdiagonal_40;
+			vresult_561 = z560;
+			vz_563 = vx_558;
+			vx_565 = vz_563;
+			vy_566 = vy_559;
+			vresult_568 = z567;
+			t570 = vy_566.re;
+			t572 = F32(fabs)(t570);
+			t573 = vy_566.im;
+			t575 = F32(fabs)(t573);
+			if (!(t572 < t575)) goto L576;
+			t577 = vx_565.im;
+			t578 = vx_565.re;
+			t579 = c64_of(t577, (-t578));
+			t580 = vy_566.im;
+			t581 = vy_566.re;
+			t582 = c64_of(t580, (-t581));
+			t583 = t579;
+			t584 = t582;
+			vx_565 = t583;
+			vy_566 = t584;
+			L576:;
+			t585 = vy_566.im;
+			t586 = vy_566.re;
+			vratio_587 = (t585 / t586);
+			t588 = vy_566.re;
+			t589 = vy_566.im;
+			vscale_590 = F32(fma)(vratio_587, t589, t588);
+			t591 = vx_565.re;
+			t592 = vx_565.im;
+			t593 = vx_565.im;
+			t594 = vx_565.re;
+			t595 = c64_of((F32(fma)(t592, vratio_587, t591) / vscale_590), (F32(fma)(-t594, vratio_587, t593) / vscale_590));
+			vresult_568 = t595;
+			vresult_561 = vresult_568;
+			goto L557;
+			L557:;
+			vx_118 = vresult_561;
+			L556:;
+			p596 = (SHARED s3 *)(vsolved_552.p);
+			if (OK) p596->v = vx_118;
+			L554:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_537 < (i32)vi_38)) goto L600;
+			p601 = (SHARED s3 *)(vsolved_552.p);
+			t602 = p601->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_538, t602));
+			L600:;
+			vd_604 = 6u;
+			t605 = (u64)(i32)vd_604;
+			t606 = 1 ? (u32)t605 : 0;
+			vk_609 = (vk_134 + vd_604);
+			ventry_610 = ventries_133.e[t606];
+			t613.m0 = SIDE_X;
+			t613.m1 = SIDE_Y;
+			t613.m2 = SIDE_Z;
+			t614 = t613;
+			t617.m0 = LOCAL_X;
+			t617.m1 = LOCAL_Y;
+			t617.m2 = LOCAL_Z;
+			t618 = t617;
+			p619 = (SHARED s2 *)(vknown_17.p);
+			t620 = (u64)(i32)(((vk_609 * (u32)(i64)t614.m0) + (u32)(i64)t618.m0) & 255u);
+			t621 = 1 ? (u32)t620 : 0;
+			t623.p = &p619->v.e[t621]; t623.len = t623.cap = 1;
+			vsolved_624 = t623;
+			if (!(vk_609 == vi_38)) goto L626;
+			if (!(!vunit_18)) goto L628;
+			vx_630 = vx_118;
+			vy_631 = vdiagonal_40;
+			vresult_633 = z632;
+			vz_635 = vx_630;
+			vx_637 = vz_635;
+			vy_638 = vy_631;
+			vresult_640 = z639;
+			t642 = vy_638.re;
+			t644 = F32(fabs)(t642);
+			t645 = vy_638.im;
+			t647 = F32(fabs)(t645);
+			if (!(t644 < t647)) goto L648;
+			t649 = vx_637.im;
+			t650 = vx_637.re;
+			t651 = c64_of(t649, (-t650));
+			t652 = vy_638.im;
+			t653 = vy_638.re;
+			t654 = c64_of(t652, (-t653));
+			t655 = t651;
+			t656 = t654;
+			vx_637 = t655;
+			vy_638 = t656;
+			L648:;
+			t657 = vy_638.im;
+			t658 = vy_638.re;
+			vratio_659 = (t657 / t658);
+			t660 = vy_638.re;
+			t661 = vy_638.im;
+			vscale_662 = F32(fma)(vratio_659, t661, t660);
+			t663 = vx_637.re;
+			t664 = vx_637.im;
+			t665 = vx_637.im;
+			t666 = vx_637.re;
+			t667 = c64_of((F32(fma)(t664, vratio_659, t663) / vscale_662), (F32(fma)(-t666, vratio_659, t665) / vscale_662));
+			vresult_640 = t667;
+			vresult_633 = vresult_640;
+			goto L629;
+			L629:;
+			vx_118 = vresult_633;
+			L628:;
+			p668 = (SHARED s3 *)(vsolved_624.p);
+			if (OK) p668->v = vx_118;
+			L626:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_609 < (i32)vi_38)) goto L672;
+			p673 = (SHARED s3 *)(vsolved_624.p);
+			t674 = p673->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_610, t674));
+			L672:;
+			t675 = (u64)(i32)(vd_604 + 1u);
+			t676 = 1 ? (u32)t675 : 0;
+			vk_679 = ((vk_134 + vd_604) + 1u);
+			ventry_680 = ventries_133.e[t676];
+			t683.m0 = SIDE_X;
+			t683.m1 = SIDE_Y;
+			t683.m2 = SIDE_Z;
+			t684 = t683;
+			t687.m0 = LOCAL_X;
+			t687.m1 = LOCAL_Y;
+			t687.m2 = LOCAL_Z;
+			t688 = t687;
+			p689 = (SHARED s2 *)(vknown_17.p);
+			t690 = (u64)(i32)(((vk_679 * (u32)(i64)t684.m0) + (u32)(i64)t688.m0) & 255u);
+			t691 = 1 ? (u32)t690 : 0;
+			t693.p = &p689->v.e[t691]; t693.len = t693.cap = 1;
+			vsolved_694 = t693;
+			if (!(vk_679 == vi_38)) goto L696;
+			if (!(!vunit_18)) goto L698;
+			vx_700 = vx_118;
+			vy_701 = vdiagonal_40;
+			vresult_703 = z702;
+			vz_705 = vx_700;
+			vx_707 = vz_705;
+			vy_708 = vy_701;
+			vresult_710 = z709;
+			t712 = vy_708.re;
+			t714 = F32(fabs)(t712);
+			t715 = vy_708.im;
+			t717 = F32(fabs)(t715);
+			if (!(t714 < t717)) goto L718;
+			t719 = vx_707.im;
+			t720 = vx_707.re;
+			t721 = c64_of(t719, (-t720));
+			t722 = vy_708.im;
+			t723 = vy_708.re;
+			t724 = c64_of(t722, (-t723));
+			t725 = t721;
+			t726 = t724;
+			vx_707 = t725;
+			vy_708 = t726;
+			L718:;
+			t727 = vy_708.im;
+			t728 = vy_708.re;
+			vratio_729 = (t727 / t728);
+			t730 = vy_708.re;
+			t731 = vy_708.im;
+			vscale_732 = F32(fma)(vratio_729, t731, t730);
+			t733 = vx_707.re;
+			t734 = vx_707.im;
+			t735 = vx_707.im;
+			t736 = vx_707.re;
+			t737 = c64_of((F32(fma)(t734, vratio_729, t733) / vscale_732), (F32(fma)(-t736, vratio_729, t735) / vscale_732));
+			vresult_710 = t737;
+			vresult_703 = vresult_710;
+			goto L699;
+			L699:;
+			vx_118 = vresult_703;
+			L698:;
+			p738 = (SHARED s3 *)(vsolved_694.p);
+			if (OK) p738->v = vx_118;
+			L696:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_679 < (i32)vi_38)) goto L742;
+			p743 = (SHARED s3 *)(vsolved_694.p);
+			t744 = p743->v;
+			vx_118 = c64_sub(vx_118, c64_fused_mul(ventry_680, t744));
+			L742:;
+			vfirst_122 = (vfirst_122 + U64(8));
+		S11:; }
+		REJOIN();
+	}
+	if (at == 121) at = 0;
+	if (!at) {
+		t745 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t745, 4);
+		p746 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p746->v = vx_118;
+	S12:; }
+	if (at == 4) at = 0;
+	END();
+}
+`,
+	}, {
+		For: launch2.For[func(complex128)](), Host: launch2.Together(accelRunLaunchSolveColumn[complex128]),
+		Layout:       "bool, []complex128, {Start int, RowStep int, ColStep int, Conj bool}, []complex128, {Start int, RowStep int, ColStep int, Conj bool}",
+		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: true, Exact: true,
+		SharedBytes: 4144, SharedPerThread: 0, PrivateBytes: 768, Tile: 0,
+		Provable: true, Checks: 0xf, Proofs: []int{12, 24, 35, 46}, Bounds: []launch2.Step{{1, 0, 8, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 0, 16, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 0, 24, 8}, {4, 4, 8, 0}, {2, 7, 9, 0}, {1, 2, 0, 0}, {16, 10, 11, 0}, {0, 8, 8, 0}, {15, 1, 2, 13}, {2, 1, 14, 0}, {2, 15, 2, 0}, {12, 4, 16, 0}, {4, 17, 5, 0}, {2, 0, 18, 0}, {3, 4, 2, 0}, {11, 15, 20, 0}, {4, 21, 8, 0}, {2, 19, 22, 0}, {16, 23, 11, 0}, {1, 0, 40, 8}, {1, 0, 48, 8}, {4, 4, 26, 0}, {2, 25, 27, 0}, {1, 3, 0, 0}, {15, 1, 2, 29}, {1, 0, 56, 8}, {4, 30, 31, 0}, {2, 28, 32, 0}, {1, 2, 1, 0}, {16, 33, 34, 0}, {15, 1, 13, 3}, {2, 36, 13, 0}, {2, 37, 14, 0}, {2, 38, 2, 0}, {12, 4, 39, 0}, {4, 40, 5, 0}, {2, 0, 41, 0}, {11, 38, 20, 0}, {4, 43, 8, 0}, {2, 42, 44, 0}, {16, 45, 11, 0}},
+		Sites: []string{"triangular.go:37: index out of range", "triangular.go:30: index out of range", "triangular.go:39: index out of range", "triangular.go:66: index out of range"},
+		Code: `
+typedef struct { c128 e[256]; } s0;
+typedef union { c128 v WIDE(16); } s1;
+typedef union { s0 v; } s2;
+typedef union { c128 v; } s3;
+typedef struct { u8 nothing; } s4;
+typedef struct { GLOBAL c128 *p; u64 len, cap; } s5;
+typedef struct { u64 m0; u64 m1; u64 m2; u8 m3; u8 pad25[7]; } s6;
+typedef struct { SHARED s0 *p; u64 len, cap; } s7;
+typedef struct { c128 e[8]; } s8;
+typedef struct { u64 m0; u64 m1; u64 m2; } s9;
+typedef struct { SHARED c128 *p; u64 len, cap; } s10;
+typedef struct { u8 m0; u8 pad1[7]; s6 m1; s6 m2; } s11;
+typedef struct { header launch; span spans[2]; s11 values; } arguments;
+KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
+	SHARED_VARIABLE(s0, shared0, 1024);
+	BALLOTS();
+	ALARM();
+	s4 z1 = {0}, vt_6, vt_16, t23, t26, t29, t44, t47, t83, t87, t123, t128, t146, t150, t185, t189, t210, t222, t226, t247, t261, t265, t286, t298, t302, t323, t337, t341, t362, t374, t378, t399, t413, t417, t438, t450, t454, t475;
+	s5 t2, t3, va_8, vb_10, va_19, vb_21;
+	u8 vunit_7, vunit_18, t56, vwanted_62, t96, vwanted_102, t114, t159, vwanted_165, t481;
+	s6 vinA_9, vinB_11, vinA_20, vinB_22, t32, vs_34, t50, vs_52, t90, vs_92, t153, vs_155;
+	s7 t13, t14, vknown_17;
+	u64 t25, t28, t31, vi_35, vj_36, vresult_37, vat_39, t46, t49, vi_53, vj_54, vresult_55, vfirst_73, t78, vd_80, vk_82, t85, t89, vi_93, vj_94, vresult_95, vfirst_122, vfirst_136, t141, vd_143, vk_145, t148, t152, vi_156, vj_157, vresult_158, t179, t194, t216, t231, t255, t270, t292, t307, t331, t346, t368, t383, t407, t422, t444, t459;
+	u32 vi_38, t112, vk_134, t175, vd_178, t180, vk_183, t195, t217, vk_220, t232, vd_254, t256, vk_259, t271, t293, vk_296, t308, vd_330, t332, vk_335, t347, t369, vk_372, t384, vd_406, t408, vk_411, t423, t445, vk_448, t460;
+	c128 vdiagonal_40, z41 = {0}, z58 = {0}, t59, vx_61, z63 = {0}, vresult_64, vz_66, t71, z98 = {0}, t99, vx_101, z103 = {0}, vresult_104, vz_106, t111, z116 = {0}, t117, vx_118, z161 = {0}, t162, vx_164, z166 = {0}, vresult_167, vz_169, t174, ventry_184, vx_204, vy_205, z206 = {0}, vresult_207, t215, ventry_221, vx_241, vy_242, z243 = {0}, vresult_244, t252, ventry_260, vx_280, vy_281, z282 = {0}, vresult_283, t291, ventry_297, vx_317, vy_318, z319 = {0}, vresult_320, t328, ventry_336, vx_356, vy_357, z358 = {0}, vresult_359, t367, ventry_373, vx_393, vy_394, z395 = {0}, vresult_396, t404, ventry_412, vx_432, vy_433, z434 = {0}, vresult_435, t443, ventry_449, vx_469, vy_470, z471 = {0}, vresult_472, t480;
+	GLOBAL s1 *p57, *p97, *p115, *p160, *p482;
+	f64 t69, t70, t109, t110, t172, t173;
+	s8 z74 = {0}, ventries_75, vnext_119, ventries_133, z137 = {0}, ventries_138;
+	s9 t125, t126, t130, t131, t187, t188, t191, t192, t224, t225, t228, t229, t263, t264, t267, t268, t300, t301, t304, t305, t339, t340, t343, t344, t376, t377, t380, t381, t415, t416, t419, t420, t452, t453, t456, t457;
+	SHARED s2 *p193, *p230, *p269, *p306, *p345, *p382, *p421, *p458;
+	s10 t197, vsolved_198, t234, vsolved_235, t273, vsolved_274, t310, vsolved_311, t349, vsolved_350, t386, vsolved_387, t425, vsolved_426, t462, vsolved_463;
+	SHARED s3 *p209, *p214, *p246, *p251, *p285, *p290, *p322, *p327, *p361, *p366, *p398, *p403, *p437, *p442, *p474, *p479;
+	BEGIN();
+	BEGIN_GROUP();
+	ZERO(shared0, 1024); BEGIN_VOTES(); BEGIN_ALARM(); BARRIER();
+	if (!at) {
+		BIND(t2, c128, 0);
+		BIND(t3, c128, 1);
+		if (!IN_GRID) { at = 4; goto S1; }
+		vunit_7 = args.values.m0;
+		va_8 = t2;
+		vinA_9 = args.values.m1;
+		vb_10 = t3;
+		vinB_11 = args.values.m2;
+		t13.p = &shared0.value; t13.len = t13.cap = 1;
+		t14 = t13;
+		vknown_17 = t14;
+		vunit_18 = vunit_7;
+		va_19 = va_8;
+		vinA_20 = vinA_9;
+		vb_21 = vb_10;
+		vinB_22 = vinB_11;
+		t25 = gy;
+		t28 = gy;
+		t31 = gx;
+		t32 = vinB_22;
+		vs_34 = t32;
+		vi_35 = t28;
+		vj_36 = t31;
+		vresult_37 = U64(0);
+		vresult_37 = ((vs_34.m0 + (vi_35 * vs_34.m1)) + (vj_36 * vs_34.m2));
+		vi_38 = (u32)(i64)t25;
+		vat_39 = vresult_37;
+		vdiagonal_40 = z41;
+		if (!(!vunit_18)) goto L43;
+		t46 = gy;
+		t49 = gy;
+		t50 = vinA_20;
+		vs_52 = t50;
+		vi_53 = t46;
+		vj_54 = t49;
+		vresult_55 = U64(0);
+		vresult_55 = ((vs_52.m0 + (vi_53 * vs_52.m1)) + (vj_54 * vs_52.m2));
+		t56 = PROVEN(0) || vresult_55 < va_19.len;
+		CHECK(t56, 1);
+		p57 = (GLOBAL s1 *)(va_19.p + vresult_55);
+		t59 = z58;
+		if (t56) t59 = p57->v;
+		vx_61 = t59;
+		vwanted_62 = vinA_20.m3;
+		vresult_64 = z63;
+		vz_66 = vx_61;
+		if (!vwanted_62) goto L68;
+		t69 = vz_66.re;
+		t70 = vz_66.im;
+		t71 = c128_of(t69, (-t70));
+		vresult_64 = t71;
+		goto L60;
+		L68:;
+		vresult_64 = vx_61;
+		L60:;
+		vdiagonal_40 = vresult_64;
+		L43:;
+		vfirst_73 = U64(0);
+		ventries_75 = z74;
+		t78 = U64(0);
+		for (;;) {
+			if (t78 >= U64(8)) goto L77;
+			vd_80 = t78;
+			vk_82 = (vfirst_73 + vd_80);
+			t85 = gy;
+			if (!((i64)vk_82 < (i64)t85)) goto L86;
+			t89 = gy;
+			t90 = vinA_20;
+			vs_92 = t90;
+			vi_93 = t89;
+			vj_94 = vk_82;
+			vresult_95 = U64(0);
+			vresult_95 = ((vs_92.m0 + (vi_93 * vs_92.m1)) + (vj_94 * vs_92.m2));
+			t96 = PROVEN(1) || vresult_95 < va_19.len;
+			CHECK(t96, 2);
+			p97 = (GLOBAL s1 *)(va_19.p + vresult_95);
+			t99 = z98;
+			if (t96) t99 = p97->v;
+			vx_101 = t99;
+			vwanted_102 = vinA_20.m3;
+			vresult_104 = z103;
+			vz_106 = vx_101;
+			if (!vwanted_102) goto L108;
+			t109 = vz_106.re;
+			t110 = vz_106.im;
+			t111 = c128_of(t109, (-t110));
+			vresult_104 = t111;
+			goto L100;
+			L108:;
+			vresult_104 = vx_101;
+			L100:;
+			t112 = 1 ? (u32)vd_80 : 0;
+			ventries_75.e[t112] = vresult_104;
+			L86:;
+			t78++;
+		}
+		L77:;
+		t114 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t114, 3);
+		p115 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		t117 = z116;
+		if (t114) t117 = p115->v;
+		vx_118 = t117;
+		vnext_119 = ventries_75;
+		vfirst_122 = U64(0);
+	S1:; }
+	for (;;) {
+		if (!at) {
+			if (!OK) { at = 121; goto S2; }
+			t125.m0 = SIZE_X;
+			t125.m1 = SIZE_Y;
+			t125.m2 = SIZE_Z;
+			t126 = t125;
+			if (!((i64)vfirst_122 < (i64)t126.m1)) { at = 121; goto S2; }
+		S2:; }
+		VOTE();
+		if (!at) {
+			ventries_133 = vnext_119;
+			vk_134 = (u32)(i64)vfirst_122;
+			vfirst_136 = (vfirst_122 + U64(8));
+			ventries_138 = z137;
+			t141 = U64(0);
+			for (;;) {
+				if (t141 >= U64(8)) goto L140;
+				vd_143 = t141;
+				vk_145 = (vfirst_136 + vd_143);
+				t148 = gy;
+				if (!((i64)vk_145 < (i64)t148)) goto L149;
+				t152 = gy;
+				t153 = vinA_20;
+				vs_155 = t153;
+				vi_156 = t152;
+				vj_157 = vk_145;
+				vresult_158 = U64(0);
+				vresult_158 = ((vs_155.m0 + (vi_156 * vs_155.m1)) + (vj_157 * vs_155.m2));
+				t159 = PROVEN(3) || vresult_158 < va_19.len;
+				CHECK(t159, 2);
+				p160 = (GLOBAL s1 *)(va_19.p + vresult_158);
+				t162 = z161;
+				if (t159) t162 = p160->v;
+				vx_164 = t162;
+				vwanted_165 = vinA_20.m3;
+				vresult_167 = z166;
+				vz_169 = vx_164;
+				if (!vwanted_165) goto L171;
+				t172 = vz_169.re;
+				t173 = vz_169.im;
+				t174 = c128_of(t172, (-t173));
+				vresult_167 = t174;
+				goto L163;
+				L171:;
+				vresult_167 = vx_164;
+				L163:;
+				t175 = 1 ? (u32)vd_143 : 0;
+				ventries_138.e[t175] = vresult_167;
+				L149:;
+				t141++;
+			}
+			L140:;
+			vnext_119 = ventries_138;
+			vd_178 = 0u;
+			t179 = (u64)(i32)vd_178;
+			t180 = 1 ? (u32)t179 : 0;
+			vk_183 = (vk_134 + vd_178);
+			ventry_184 = ventries_133.e[t180];
+			t187.m0 = SIDE_X;
+			t187.m1 = SIDE_Y;
+			t187.m2 = SIDE_Z;
+			t188 = t187;
+			t191.m0 = LOCAL_X;
+			t191.m1 = LOCAL_Y;
+			t191.m2 = LOCAL_Z;
+			t192 = t191;
+			p193 = (SHARED s2 *)(vknown_17.p);
+			t194 = (u64)(i32)(((vk_183 * (u32)(i64)t188.m0) + (u32)(i64)t192.m0) & 255u);
+			t195 = 1 ? (u32)t194 : 0;
+			t197.p = &p193->v.e[t195]; t197.len = t197.cap = 1;
+			vsolved_198 = t197;
+			if (!(vk_183 == vi_38)) goto L200;
+			if (!(!vunit_18)) goto L202;
+			vx_204 = vx_118;
+			vy_205 = vdiagonal_40;
+			vresult_207 = z206;
+			vresult_207 = c128_div(vx_204, vy_205);
+			goto L203;
+			L203:;
+			vx_118 = vresult_207;
+			L202:;
+			p209 = (SHARED s3 *)(vsolved_198.p);
+			if (OK) p209->v = vx_118;
+			L200:;
+		S3:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_183 < (i32)vi_38)) goto L213;
+			p214 = (SHARED s3 *)(vsolved_198.p);
+			t215 = p214->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_184, t215));
+			L213:;
+			t216 = (u64)(i32)(vd_178 + 1u);
+			t217 = 1 ? (u32)t216 : 0;
+			vk_220 = ((vk_134 + vd_178) + 1u);
+			ventry_221 = ventries_133.e[t217];
+			t224.m0 = SIDE_X;
+			t224.m1 = SIDE_Y;
+			t224.m2 = SIDE_Z;
+			t225 = t224;
+			t228.m0 = LOCAL_X;
+			t228.m1 = LOCAL_Y;
+			t228.m2 = LOCAL_Z;
+			t229 = t228;
+			p230 = (SHARED s2 *)(vknown_17.p);
+			t231 = (u64)(i32)(((vk_220 * (u32)(i64)t225.m0) + (u32)(i64)t229.m0) & 255u);
+			t232 = 1 ? (u32)t231 : 0;
+			t234.p = &p230->v.e[t232]; t234.len = t234.cap = 1;
+			vsolved_235 = t234;
+			if (!(vk_220 == vi_38)) goto L237;
+			if (!(!vunit_18)) goto L239;
+			vx_241 = vx_118;
+			vy_242 = vdiagonal_40;
+			vresult_244 = z243;
+			vresult_244 = c128_div(vx_241, vy_242);
+			goto L240;
+			L240:;
+			vx_118 = vresult_244;
+			L239:;
+			p246 = (SHARED s3 *)(vsolved_235.p);
+			if (OK) p246->v = vx_118;
+			L237:;
+		S4:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_220 < (i32)vi_38)) goto L250;
+			p251 = (SHARED s3 *)(vsolved_235.p);
+			t252 = p251->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_221, t252));
+			L250:;
+			vd_254 = 2u;
+			t255 = (u64)(i32)vd_254;
+			t256 = 1 ? (u32)t255 : 0;
+			vk_259 = (vk_134 + vd_254);
+			ventry_260 = ventries_133.e[t256];
+			t263.m0 = SIDE_X;
+			t263.m1 = SIDE_Y;
+			t263.m2 = SIDE_Z;
+			t264 = t263;
+			t267.m0 = LOCAL_X;
+			t267.m1 = LOCAL_Y;
+			t267.m2 = LOCAL_Z;
+			t268 = t267;
+			p269 = (SHARED s2 *)(vknown_17.p);
+			t270 = (u64)(i32)(((vk_259 * (u32)(i64)t264.m0) + (u32)(i64)t268.m0) & 255u);
+			t271 = 1 ? (u32)t270 : 0;
+			t273.p = &p269->v.e[t271]; t273.len = t273.cap = 1;
+			vsolved_274 = t273;
+			if (!(vk_259 == vi_38)) goto L276;
+			if (!(!vunit_18)) goto L278;
+			vx_280 = vx_118;
+			vy_281 = vdiagonal_40;
+			vresult_283 = z282;
+			vresult_283 = c128_div(vx_280, vy_281);
+			goto L279;
+			L279:;
+			vx_118 = vresult_283;
+			L278:;
+			p285 = (SHARED s3 *)(vsolved_274.p);
+			if (OK) p285->v = vx_118;
+			L276:;
+		S5:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_259 < (i32)vi_38)) goto L289;
+			p290 = (SHARED s3 *)(vsolved_274.p);
+			t291 = p290->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_260, t291));
+			L289:;
+			t292 = (u64)(i32)(vd_254 + 1u);
+			t293 = 1 ? (u32)t292 : 0;
+			vk_296 = ((vk_134 + vd_254) + 1u);
+			ventry_297 = ventries_133.e[t293];
+			t300.m0 = SIDE_X;
+			t300.m1 = SIDE_Y;
+			t300.m2 = SIDE_Z;
+			t301 = t300;
+			t304.m0 = LOCAL_X;
+			t304.m1 = LOCAL_Y;
+			t304.m2 = LOCAL_Z;
+			t305 = t304;
+			p306 = (SHARED s2 *)(vknown_17.p);
+			t307 = (u64)(i32)(((vk_296 * (u32)(i64)t301.m0) + (u32)(i64)t305.m0) & 255u);
+			t308 = 1 ? (u32)t307 : 0;
+			t310.p = &p306->v.e[t308]; t310.len = t310.cap = 1;
+			vsolved_311 = t310;
+			if (!(vk_296 == vi_38)) goto L313;
+			if (!(!vunit_18)) goto L315;
+			vx_317 = vx_118;
+			vy_318 = vdiagonal_40;
+			vresult_320 = z319;
+			vresult_320 = c128_div(vx_317, vy_318);
+			goto L316;
+			L316:;
+			vx_118 = vresult_320;
+			L315:;
+			p322 = (SHARED s3 *)(vsolved_311.p);
+			if (OK) p322->v = vx_118;
+			L313:;
+		S6:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_296 < (i32)vi_38)) goto L326;
+			p327 = (SHARED s3 *)(vsolved_311.p);
+			t328 = p327->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_297, t328));
+			L326:;
+			vd_330 = 4u;
+			t331 = (u64)(i32)vd_330;
+			t332 = 1 ? (u32)t331 : 0;
+			vk_335 = (vk_134 + vd_330);
+			ventry_336 = ventries_133.e[t332];
+			t339.m0 = SIDE_X;
+			t339.m1 = SIDE_Y;
+			t339.m2 = SIDE_Z;
+			t340 = t339;
+			t343.m0 = LOCAL_X;
+			t343.m1 = LOCAL_Y;
+			t343.m2 = LOCAL_Z;
+			t344 = t343;
+			p345 = (SHARED s2 *)(vknown_17.p);
+			t346 = (u64)(i32)(((vk_335 * (u32)(i64)t340.m0) + (u32)(i64)t344.m0) & 255u);
+			t347 = 1 ? (u32)t346 : 0;
+			t349.p = &p345->v.e[t347]; t349.len = t349.cap = 1;
+			vsolved_350 = t349;
+			if (!(vk_335 == vi_38)) goto L352;
+			if (!(!vunit_18)) goto L354;
+			vx_356 = vx_118;
+			vy_357 = vdiagonal_40;
+			vresult_359 = z358;
+			vresult_359 = c128_div(vx_356, vy_357);
+			goto L355;
+			L355:;
+			vx_118 = vresult_359;
+			L354:;
+			p361 = (SHARED s3 *)(vsolved_350.p);
+			if (OK) p361->v = vx_118;
+			L352:;
+		S7:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_335 < (i32)vi_38)) goto L365;
+			p366 = (SHARED s3 *)(vsolved_350.p);
+			t367 = p366->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_336, t367));
+			L365:;
+			t368 = (u64)(i32)(vd_330 + 1u);
+			t369 = 1 ? (u32)t368 : 0;
+			vk_372 = ((vk_134 + vd_330) + 1u);
+			ventry_373 = ventries_133.e[t369];
+			t376.m0 = SIDE_X;
+			t376.m1 = SIDE_Y;
+			t376.m2 = SIDE_Z;
+			t377 = t376;
+			t380.m0 = LOCAL_X;
+			t380.m1 = LOCAL_Y;
+			t380.m2 = LOCAL_Z;
+			t381 = t380;
+			p382 = (SHARED s2 *)(vknown_17.p);
+			t383 = (u64)(i32)(((vk_372 * (u32)(i64)t377.m0) + (u32)(i64)t381.m0) & 255u);
+			t384 = 1 ? (u32)t383 : 0;
+			t386.p = &p382->v.e[t384]; t386.len = t386.cap = 1;
+			vsolved_387 = t386;
+			if (!(vk_372 == vi_38)) goto L389;
+			if (!(!vunit_18)) goto L391;
+			vx_393 = vx_118;
+			vy_394 = vdiagonal_40;
+			vresult_396 = z395;
+			vresult_396 = c128_div(vx_393, vy_394);
+			goto L392;
+			L392:;
+			vx_118 = vresult_396;
+			L391:;
+			p398 = (SHARED s3 *)(vsolved_387.p);
+			if (OK) p398->v = vx_118;
+			L389:;
+		S8:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_372 < (i32)vi_38)) goto L402;
+			p403 = (SHARED s3 *)(vsolved_387.p);
+			t404 = p403->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_373, t404));
+			L402:;
+			vd_406 = 6u;
+			t407 = (u64)(i32)vd_406;
+			t408 = 1 ? (u32)t407 : 0;
+			vk_411 = (vk_134 + vd_406);
+			ventry_412 = ventries_133.e[t408];
+			t415.m0 = SIDE_X;
+			t415.m1 = SIDE_Y;
+			t415.m2 = SIDE_Z;
+			t416 = t415;
+			t419.m0 = LOCAL_X;
+			t419.m1 = LOCAL_Y;
+			t419.m2 = LOCAL_Z;
+			t420 = t419;
+			p421 = (SHARED s2 *)(vknown_17.p);
+			t422 = (u64)(i32)(((vk_411 * (u32)(i64)t416.m0) + (u32)(i64)t420.m0) & 255u);
+			t423 = 1 ? (u32)t422 : 0;
+			t425.p = &p421->v.e[t423]; t425.len = t425.cap = 1;
+			vsolved_426 = t425;
+			if (!(vk_411 == vi_38)) goto L428;
+			if (!(!vunit_18)) goto L430;
+			vx_432 = vx_118;
+			vy_433 = vdiagonal_40;
+			vresult_435 = z434;
+			vresult_435 = c128_div(vx_432, vy_433);
+			goto L431;
+			L431:;
+			vx_118 = vresult_435;
+			L430:;
+			p437 = (SHARED s3 *)(vsolved_426.p);
+			if (OK) p437->v = vx_118;
+			L428:;
+		S9:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_411 < (i32)vi_38)) goto L441;
+			p442 = (SHARED s3 *)(vsolved_426.p);
+			t443 = p442->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_412, t443));
+			L441:;
+			t444 = (u64)(i32)(vd_406 + 1u);
+			t445 = 1 ? (u32)t444 : 0;
+			vk_448 = ((vk_134 + vd_406) + 1u);
+			ventry_449 = ventries_133.e[t445];
+			t452.m0 = SIDE_X;
+			t452.m1 = SIDE_Y;
+			t452.m2 = SIDE_Z;
+			t453 = t452;
+			t456.m0 = LOCAL_X;
+			t456.m1 = LOCAL_Y;
+			t456.m2 = LOCAL_Z;
+			t457 = t456;
+			p458 = (SHARED s2 *)(vknown_17.p);
+			t459 = (u64)(i32)(((vk_448 * (u32)(i64)t453.m0) + (u32)(i64)t457.m0) & 255u);
+			t460 = 1 ? (u32)t459 : 0;
+			t462.p = &p458->v.e[t460]; t462.len = t462.cap = 1;
+			vsolved_463 = t462;
+			if (!(vk_448 == vi_38)) goto L465;
+			if (!(!vunit_18)) goto L467;
+			vx_469 = vx_118;
+			vy_470 = vdiagonal_40;
+			vresult_472 = z471;
+			vresult_472 = c128_div(vx_469, vy_470);
+			goto L468;
+			L468:;
+			vx_118 = vresult_472;
+			L467:;
+			p474 = (SHARED s3 *)(vsolved_463.p);
+			if (OK) p474->v = vx_118;
+			L465:;
+		S10:; }
+			TELL_GROUP();
+		BARRIER();
+			HEAR_GROUP();
+		if (!at) {
+			if (!((i32)vk_448 < (i32)vi_38)) goto L478;
+			p479 = (SHARED s3 *)(vsolved_463.p);
+			t480 = p479->v;
+			vx_118 = c128_sub(vx_118, c128_fused_mul(ventry_449, t480));
+			L478:;
+			vfirst_122 = (vfirst_122 + U64(8));
+		S11:; }
+		REJOIN();
+	}
+	if (at == 121) at = 0;
+	if (!at) {
+		t481 = PROVEN(2) || vat_39 < vb_21.len;
+		CHECK(t481, 4);
+		p482 = (GLOBAL s1 *)(vb_21.p + vat_39);
+		if (OK) p482->v = vx_118;
+	S12:; }
 	if (at == 4) at = 0;
 	END();
 }
@@ -29236,7 +33125,7 @@ var accelKernelLaunchMultiply = launch2.Kernel{Name: "launchMultiply", Group: [3
 		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
 		SharedBytes: 4112, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: true, Checks: 0x7f, Proofs: []int{27, 29, 33, 50, 51, 62, 68}, Bounds: []launch2.Step{{1, 0, 56, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 4, 1, 0}, {5, 4, 5, 0}, {0, 64, 64, 0}, {4, 6, 7, 0}, {15, 1, 2, 5}, {0, 4, 4, 0}, {4, 9, 10, 0}, {2, 8, 11, 0}, {15, 1, 2, 10}, {2, 12, 13, 0}, {1, 0, 64, 8}, {4, 14, 15, 0}, {2, 0, 16, 0}, {1, 3, 0, 0}, {15, 1, 2, 18}, {1, 0, 16, 8}, {3, 20, 2, 0}, {11, 19, 21, 0}, {1, 0, 72, 8}, {4, 22, 23, 0}, {2, 17, 24, 0}, {1, 2, 1, 0}, {16, 25, 26, 0}, {2, 11, 13, 0}, {16, 28, 7, 0}, {1, 4, 0, 0}, {15, 1, 2, 30}, {0, 16, 16, 0}, {16, 31, 32, 0}, {1, 0, 24, 8}, {1, 0, 8, 8}, {3, 35, 2, 0}, {11, 11, 36, 0}, {2, 37, 13, 0}, {8, 38, 36, 0}, {2, 8, 39, 0}, {1, 0, 32, 8}, {4, 40, 41, 0}, {2, 34, 42, 0}, {15, 1, 2, 37}, {2, 8, 44, 0}, {1, 0, 40, 8}, {4, 45, 46, 0}, {2, 43, 47, 0}, {1, 2, 0, 0}, {16, 48, 49, 0}, {16, 44, 7, 0}, {2, 37, 13, 0}, {11, 52, 36, 0}, {8, 53, 36, 0}, {2, 8, 54, 0}, {4, 55, 41, 0}, {2, 34, 56, 0}, {2, 37, 13, 0}, {2, 8, 58, 0}, {4, 59, 46, 0}, {2, 57, 60, 0}, {16, 61, 49, 0}, {2, 8, 37, 0}, {2, 63, 13, 0}, {4, 64, 15, 0}, {2, 0, 65, 0}, {2, 66, 24, 0}, {16, 67, 26, 0}},
-		Sites: []string{"triangular.go:55: index out of range", "triangular.go:59: index out of range", "triangular.go:65: index out of range", "triangular.go:68: index out of range", "triangular.go:82: index out of range"},
+		Sites: []string{"triangular.go:83: index out of range", "triangular.go:87: index out of range", "triangular.go:93: index out of range", "triangular.go:96: index out of range", "triangular.go:110: index out of range"},
 		Code: `
 typedef struct { f32 e[16]; } s0;
 typedef struct { s0 e[64]; } s1;
@@ -29494,7 +33383,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{8, 8}, Alignments: []int{1, 1}, SeesGroups: true, Exact: true,
 		SharedBytes: 8208, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: true, Checks: 0x7f, Proofs: []int{27, 29, 33, 50, 51, 62, 68}, Bounds: []launch2.Step{{1, 0, 56, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 4, 1, 0}, {5, 4, 5, 0}, {0, 64, 64, 0}, {4, 6, 7, 0}, {15, 1, 2, 5}, {0, 4, 4, 0}, {4, 9, 10, 0}, {2, 8, 11, 0}, {15, 1, 2, 10}, {2, 12, 13, 0}, {1, 0, 64, 8}, {4, 14, 15, 0}, {2, 0, 16, 0}, {1, 3, 0, 0}, {15, 1, 2, 18}, {1, 0, 16, 8}, {3, 20, 2, 0}, {11, 19, 21, 0}, {1, 0, 72, 8}, {4, 22, 23, 0}, {2, 17, 24, 0}, {1, 2, 1, 0}, {16, 25, 26, 0}, {2, 11, 13, 0}, {16, 28, 7, 0}, {1, 4, 0, 0}, {15, 1, 2, 30}, {0, 16, 16, 0}, {16, 31, 32, 0}, {1, 0, 24, 8}, {1, 0, 8, 8}, {3, 35, 2, 0}, {11, 11, 36, 0}, {2, 37, 13, 0}, {8, 38, 36, 0}, {2, 8, 39, 0}, {1, 0, 32, 8}, {4, 40, 41, 0}, {2, 34, 42, 0}, {15, 1, 2, 37}, {2, 8, 44, 0}, {1, 0, 40, 8}, {4, 45, 46, 0}, {2, 43, 47, 0}, {1, 2, 0, 0}, {16, 48, 49, 0}, {16, 44, 7, 0}, {2, 37, 13, 0}, {11, 52, 36, 0}, {8, 53, 36, 0}, {2, 8, 54, 0}, {4, 55, 41, 0}, {2, 34, 56, 0}, {2, 37, 13, 0}, {2, 8, 58, 0}, {4, 59, 46, 0}, {2, 57, 60, 0}, {16, 61, 49, 0}, {2, 8, 37, 0}, {2, 63, 13, 0}, {4, 64, 15, 0}, {2, 0, 65, 0}, {2, 66, 24, 0}, {16, 67, 26, 0}},
-		Sites: []string{"triangular.go:55: index out of range", "triangular.go:59: index out of range", "triangular.go:65: index out of range", "triangular.go:68: index out of range", "triangular.go:82: index out of range"},
+		Sites: []string{"triangular.go:83: index out of range", "triangular.go:87: index out of range", "triangular.go:93: index out of range", "triangular.go:96: index out of range", "triangular.go:110: index out of range"},
 		Code: `
 typedef struct { f64 e[16]; } s0;
 typedef struct { s0 e[64]; } s1;
@@ -29752,7 +33641,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{8, 8}, Alignments: []int{8, 8}, SeesGroups: true, Exact: true,
 		SharedBytes: 8208, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: true, Checks: 0x7f, Proofs: []int{27, 29, 33, 50, 51, 62, 68}, Bounds: []launch2.Step{{1, 0, 56, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 4, 1, 0}, {5, 4, 5, 0}, {0, 64, 64, 0}, {4, 6, 7, 0}, {15, 1, 2, 5}, {0, 4, 4, 0}, {4, 9, 10, 0}, {2, 8, 11, 0}, {15, 1, 2, 10}, {2, 12, 13, 0}, {1, 0, 64, 8}, {4, 14, 15, 0}, {2, 0, 16, 0}, {1, 3, 0, 0}, {15, 1, 2, 18}, {1, 0, 16, 8}, {3, 20, 2, 0}, {11, 19, 21, 0}, {1, 0, 72, 8}, {4, 22, 23, 0}, {2, 17, 24, 0}, {1, 2, 1, 0}, {16, 25, 26, 0}, {2, 11, 13, 0}, {16, 28, 7, 0}, {1, 4, 0, 0}, {15, 1, 2, 30}, {0, 16, 16, 0}, {16, 31, 32, 0}, {1, 0, 24, 8}, {1, 0, 8, 8}, {3, 35, 2, 0}, {11, 11, 36, 0}, {2, 37, 13, 0}, {8, 38, 36, 0}, {2, 8, 39, 0}, {1, 0, 32, 8}, {4, 40, 41, 0}, {2, 34, 42, 0}, {15, 1, 2, 37}, {2, 8, 44, 0}, {1, 0, 40, 8}, {4, 45, 46, 0}, {2, 43, 47, 0}, {1, 2, 0, 0}, {16, 48, 49, 0}, {16, 44, 7, 0}, {2, 37, 13, 0}, {11, 52, 36, 0}, {8, 53, 36, 0}, {2, 8, 54, 0}, {4, 55, 41, 0}, {2, 34, 56, 0}, {2, 37, 13, 0}, {2, 8, 58, 0}, {4, 59, 46, 0}, {2, 57, 60, 0}, {16, 61, 49, 0}, {2, 8, 37, 0}, {2, 63, 13, 0}, {4, 64, 15, 0}, {2, 0, 65, 0}, {2, 66, 24, 0}, {16, 67, 26, 0}},
-		Sites: []string{"triangular.go:55: index out of range", "triangular.go:59: index out of range", "triangular.go:65: index out of range", "triangular.go:68: index out of range", "triangular.go:82: index out of range"},
+		Sites: []string{"triangular.go:83: index out of range", "triangular.go:87: index out of range", "triangular.go:93: index out of range", "triangular.go:96: index out of range", "triangular.go:110: index out of range"},
 		Code: `
 typedef struct { c64 e[16]; } s0;
 typedef struct { s0 e[64]; } s1;
@@ -30029,7 +33918,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: true, Exact: true,
 		SharedBytes: 16400, SharedPerThread: 0, PrivateBytes: 256, Tile: 0,
 		Provable: true, Checks: 0x7f, Proofs: []int{27, 29, 33, 50, 51, 62, 68}, Bounds: []launch2.Step{{1, 0, 56, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {1, 3, 1, 0}, {15, 1, 2, 3}, {1, 4, 1, 0}, {5, 4, 5, 0}, {0, 64, 64, 0}, {4, 6, 7, 0}, {15, 1, 2, 5}, {0, 4, 4, 0}, {4, 9, 10, 0}, {2, 8, 11, 0}, {15, 1, 2, 10}, {2, 12, 13, 0}, {1, 0, 64, 8}, {4, 14, 15, 0}, {2, 0, 16, 0}, {1, 3, 0, 0}, {15, 1, 2, 18}, {1, 0, 16, 8}, {3, 20, 2, 0}, {11, 19, 21, 0}, {1, 0, 72, 8}, {4, 22, 23, 0}, {2, 17, 24, 0}, {1, 2, 1, 0}, {16, 25, 26, 0}, {2, 11, 13, 0}, {16, 28, 7, 0}, {1, 4, 0, 0}, {15, 1, 2, 30}, {0, 16, 16, 0}, {16, 31, 32, 0}, {1, 0, 24, 8}, {1, 0, 8, 8}, {3, 35, 2, 0}, {11, 11, 36, 0}, {2, 37, 13, 0}, {8, 38, 36, 0}, {2, 8, 39, 0}, {1, 0, 32, 8}, {4, 40, 41, 0}, {2, 34, 42, 0}, {15, 1, 2, 37}, {2, 8, 44, 0}, {1, 0, 40, 8}, {4, 45, 46, 0}, {2, 43, 47, 0}, {1, 2, 0, 0}, {16, 48, 49, 0}, {16, 44, 7, 0}, {2, 37, 13, 0}, {11, 52, 36, 0}, {8, 53, 36, 0}, {2, 8, 54, 0}, {4, 55, 41, 0}, {2, 34, 56, 0}, {2, 37, 13, 0}, {2, 8, 58, 0}, {4, 59, 46, 0}, {2, 57, 60, 0}, {16, 61, 49, 0}, {2, 8, 37, 0}, {2, 63, 13, 0}, {4, 64, 15, 0}, {2, 0, 65, 0}, {2, 66, 24, 0}, {16, 67, 26, 0}},
-		Sites: []string{"triangular.go:55: index out of range", "triangular.go:59: index out of range", "triangular.go:65: index out of range", "triangular.go:68: index out of range", "triangular.go:82: index out of range"},
+		Sites: []string{"triangular.go:83: index out of range", "triangular.go:87: index out of range", "triangular.go:93: index out of range", "triangular.go:96: index out of range", "triangular.go:110: index out of range"},
 		Code: `
 typedef struct { c128 e[16]; } s0;
 typedef struct { s0 e[64]; } s1;
@@ -30311,7 +34200,7 @@ var accelKernelLaunchSubstitute = launch2.Kernel{Name: "launchSubstitute", Group
 		ElementSizes: []int{4, 4}, Alignments: []int{1, 1}, SeesGroups: false, Exact: true,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: false, Checks: 0x1, Proofs: []int{14}, Bounds: []launch2.Step{{1, 0, 48, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {0, -9223372036854775808, 9223372036854775807, 0}, {15, 1, 2, 3}, {1, 0, 56, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 3, 0, 0}, {15, 1, 2, 8}, {1, 0, 64, 8}, {4, 9, 10, 0}, {2, 7, 11, 0}, {1, 2, 1, 0}, {16, 12, 13, 0}},
-		Sites: []string{"triangular.go:98: index out of range", "triangular.go:100: index out of range", "triangular.go:102: nil pointer dereference", "triangular.go:104: index out of range", "triangular.go:104: nil pointer dereference", "triangular.go:106: nil pointer dereference", "triangular.go:108: index out of range", "triangular.go:108: nil pointer dereference"},
+		Sites: []string{"triangular.go:126: index out of range", "triangular.go:128: index out of range", "triangular.go:130: nil pointer dereference", "triangular.go:132: index out of range", "triangular.go:132: nil pointer dereference", "triangular.go:134: nil pointer dereference", "triangular.go:136: index out of range", "triangular.go:136: nil pointer dereference"},
 		Code: `
 typedef union { f32 v; } s0;
 typedef struct { u8 nothing; } s1;
@@ -30506,7 +34395,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{8, 8}, Alignments: []int{1, 1}, SeesGroups: false, Exact: true,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: false, Checks: 0x1, Proofs: []int{14}, Bounds: []launch2.Step{{1, 0, 48, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {0, -9223372036854775808, 9223372036854775807, 0}, {15, 1, 2, 3}, {1, 0, 56, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 3, 0, 0}, {15, 1, 2, 8}, {1, 0, 64, 8}, {4, 9, 10, 0}, {2, 7, 11, 0}, {1, 2, 1, 0}, {16, 12, 13, 0}},
-		Sites: []string{"triangular.go:98: index out of range", "triangular.go:100: index out of range", "triangular.go:102: nil pointer dereference", "triangular.go:104: index out of range", "triangular.go:104: nil pointer dereference", "triangular.go:106: nil pointer dereference", "triangular.go:108: index out of range", "triangular.go:108: nil pointer dereference"},
+		Sites: []string{"triangular.go:126: index out of range", "triangular.go:128: index out of range", "triangular.go:130: nil pointer dereference", "triangular.go:132: index out of range", "triangular.go:132: nil pointer dereference", "triangular.go:134: nil pointer dereference", "triangular.go:136: index out of range", "triangular.go:136: nil pointer dereference"},
 		Code: `
 typedef union { f64 v; } s0;
 typedef struct { u8 nothing; } s1;
@@ -30701,7 +34590,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{8, 8}, Alignments: []int{8, 8}, SeesGroups: false, Exact: true,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: false, Checks: 0x1, Proofs: []int{14}, Bounds: []launch2.Step{{1, 0, 48, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {0, -9223372036854775808, 9223372036854775807, 0}, {15, 1, 2, 3}, {1, 0, 56, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 3, 0, 0}, {15, 1, 2, 8}, {1, 0, 64, 8}, {4, 9, 10, 0}, {2, 7, 11, 0}, {1, 2, 1, 0}, {16, 12, 13, 0}},
-		Sites: []string{"triangular.go:98: index out of range", "triangular.go:100: index out of range", "triangular.go:102: nil pointer dereference", "triangular.go:104: index out of range", "triangular.go:104: nil pointer dereference", "triangular.go:106: nil pointer dereference", "triangular.go:108: index out of range", "triangular.go:108: nil pointer dereference"},
+		Sites: []string{"triangular.go:126: index out of range", "triangular.go:128: index out of range", "triangular.go:130: nil pointer dereference", "triangular.go:132: index out of range", "triangular.go:132: nil pointer dereference", "triangular.go:134: nil pointer dereference", "triangular.go:136: index out of range", "triangular.go:136: nil pointer dereference"},
 		Code: `
 typedef union { c64 v WIDE(8); } s0;
 typedef struct { u8 nothing; } s1;
@@ -30956,7 +34845,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: false, Exact: true,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: false, Checks: 0x1, Proofs: []int{14}, Bounds: []launch2.Step{{1, 0, 48, 8}, {0, 0, 0, 0}, {0, 1, 1, 0}, {0, -9223372036854775808, 9223372036854775807, 0}, {15, 1, 2, 3}, {1, 0, 56, 8}, {4, 4, 5, 0}, {2, 0, 6, 0}, {1, 3, 0, 0}, {15, 1, 2, 8}, {1, 0, 64, 8}, {4, 9, 10, 0}, {2, 7, 11, 0}, {1, 2, 1, 0}, {16, 12, 13, 0}},
-		Sites: []string{"triangular.go:98: index out of range", "triangular.go:100: index out of range", "triangular.go:102: nil pointer dereference", "triangular.go:104: index out of range", "triangular.go:104: nil pointer dereference", "triangular.go:106: nil pointer dereference", "triangular.go:108: index out of range", "triangular.go:108: nil pointer dereference"},
+		Sites: []string{"triangular.go:126: index out of range", "triangular.go:128: index out of range", "triangular.go:130: nil pointer dereference", "triangular.go:132: index out of range", "triangular.go:132: nil pointer dereference", "triangular.go:134: nil pointer dereference", "triangular.go:136: index out of range", "triangular.go:136: nil pointer dereference"},
 		Code: `
 typedef union { c128 v WIDE(16); } s0;
 typedef struct { u8 nothing; } s1;
@@ -34721,31 +38610,25 @@ func accelRunLaunchSolve[T accelNumber](hostArgs *launch2.Args, hostFirst kernel
 		p4 accelMatrixStepped
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line triangular.go:15
+//line triangular.go:12
 		func(t kernel.Thread, unit bool, a []T, inA accelMatrixStepped, b []T, inB accelMatrixStepped) {
-			known := kernel.Shared[[accelMatrixMaxTriangle][accelSideBySide]T](t)
-			i, column, at := t.Local().Y, t.Local().X, inB.At(t.Y(), t.X())
-			entryAt := func(k int) (entry T) {
-				if k < i || k == i && !unit {
-					entry = accelConjugate(a[inA.At(i, k)], inA.Conj)
-				}
-				return entry
-			}
-			x, next := b[at], entryAt(0)
-			for k := range t.GridSize().Y {
-				entry := next
-				if next = entryAt(k + 1); k == i {
-					if !unit {
-						x = accelDivide(x, entry)
-					}
-					known[k][column] = x
-				}
-				t.Barrier()
-				if k < i {
-					x -= entry * known[k][column]
-				}
-			}
-			b[at] = x
+			accelPassDown(t, kernel.Shared[[accelMatrixMaxColumn]T](t), unit, a, inA, b, inB)
+		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostP1, hostValues.p2, hostP3, hostValues.p4)
+	}
+}
+
+func accelRunLaunchSolveColumn[T accelNumber](hostArgs *launch2.Args, hostFirst kernel.Thread, hostEnd int) {
+	hostP1 := launch2.Slice[T](hostArgs, 0)
+	hostP3 := launch2.Slice[T](hostArgs, 1)
+	hostValues := launch2.Values[struct {
+		p0 bool
+		p2 accelMatrixStepped
+		p4 accelMatrixStepped
+	}](hostArgs)
+	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
+//line triangular.go:19
+		func(t kernel.Thread, unit bool, a []T, inA accelMatrixStepped, b []T, inB accelMatrixStepped) {
+			accelPassDown(t, kernel.Shared[[accelMatrixMaxColumn]T](t), unit, a, inA, b, inB)
 		}(hostFirst.At(hostX, hostFirst.Y(), hostFirst.Z()), hostValues.p0, hostP1, hostValues.p2, hostP3, hostValues.p4)
 	}
 }
@@ -34761,7 +38644,7 @@ func accelRunLaunchMultiply[T accelNumber](hostArgs *launch2.Args, hostFirst ker
 		p6 accelMatrixStepped
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line triangular.go:48
+//line triangular.go:76
 		func(t kernel.Thread, unit bool, n, cols int, a []T, inA accelMatrixStepped, b []T, inB accelMatrixStepped) {
 			old := kernel.Shared[[accelMatrixMaxTriangle][accelAbreast]T](t)
 			column, top := t.Local().X, t.Local().Y*accelRowsEach
@@ -34813,7 +38696,7 @@ func accelRunLaunchSubstitute[T accelNumber](hostArgs *launch2.Args, hostFirst k
 		p6 accelMatrixStepped
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line triangular.go:90
+//line triangular.go:118
 		func(t kernel.Thread, solves, unit bool, n int, a []T, inA accelMatrixStepped, b []T, inB accelMatrixStepped) {
 			for step := range n {
 				i := n - 1 - step
@@ -35078,7 +38961,7 @@ const accelHalfEach = 4
 
 const accelMatrixConjugated accelMatrixUse = 2
 
-//line ../matrix/steps.go:69
+//line ../matrix/steps.go:72
 type accelMatrixUse uint8
 
 const accelMatrixUnused accelMatrixUse = 0
@@ -35338,9 +39221,58 @@ type accelMatrixStepped struct {
 	Conj                    bool
 }
 
+//line triangular.go:25
+func accelPassDown[T accelNumber](t kernel.Thread, known *[accelMatrixMaxColumn]T, unit bool, a []T, inA accelMatrixStepped, b []T, inB accelMatrixStepped) {
+	i, at := int32(t.Y()), inB.At(t.Y(), t.X())
+	entriesFrom := func(first int) (entries [accelEntriesAhead]T) {
+		for d := range entries {
+			if k := first + d; k < t.Y() {
+				entries[d] = accelConjugate(a[inA.At(t.Y(), k)], inA.Conj)
+			}
+		}
+		return entries
+	}
+	var diagonal T
+	if !unit {
+		diagonal = accelConjugate(a[inA.At(t.Y(), t.Y())], inA.Conj)
+	}
+	x, next := b[at], entriesFrom(0)
+	step := func(k int32, entry T) {
+		solved := &known[(k*int32(t.GroupSize().X)+int32(t.Local().X))&(accelMatrixMaxColumn-1)]
+		if k == i {
+			if !unit {
+				x = accelDivide(x, diagonal)
+			}
+			*solved = x
+		}
+		t.Barrier()
+		if k < i {
+			x -= entry * *solved
+		}
+	}
+	for first := 0; first < t.GridSize().Y; first += accelEntriesAhead {
+		entries, k := next, int32(first)
+		next = entriesFrom(first + accelEntriesAhead)
+
+		twice := func(d int32) {
+			step(k+d, entries[d])
+			step(k+d+1, entries[d+1])
+		}
+		twice(0)
+		twice(2)
+		twice(4)
+		twice(6)
+	}
+	b[at] = x
+}
+
+const accelMatrixMaxColumn = 256
+
 const accelMatrixMaxTriangle = 64
 
-const accelSideBySide = 4
+const accelAbreast = 16
+
+const accelRowsEach = 4
 
 //line number.go:90
 func accelDivide[S accelSum](x, y S) S {
@@ -35351,10 +39283,6 @@ func accelDivide[S accelSum](x, y S) S {
 		return x / y
 	}
 }
-
-const accelAbreast = 16
-
-const accelRowsEach = 4
 
 //line ../../driver/blas_vector.go:12
 type accelDriverVectorRoutine uint8
@@ -35405,7 +39333,7 @@ const accelReciprocalBits = 16
 
 const accelGroupThreads = 256
 
-//line ../matrix/steps.go:79
+//line ../matrix/steps.go:82
 type accelMatrixDiagonal uint8
 
 const accelMatrixOnes accelMatrixDiagonal = 2
@@ -35463,6 +39391,8 @@ func accelLarger[F accelNormFloat](a, b accelCandidate[F]) accelCandidate[F] {
 	}
 	return a
 }
+
+const accelEntriesAhead = 8
 
 //line number.go:100
 func accelSmith(x, y complex64) complex64 {

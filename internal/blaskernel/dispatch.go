@@ -190,7 +190,11 @@ func triangularInGroups[T number](h *accel.Handle, t matrix.Triangular, a, b eng
 	if !t.Solve {
 		return launchMultiply(h, accel.Groups(cover(t.Cols, abreast), cover(t.N, matrix.MaxTriangle)), t.Unit, min(t.N, matrix.MaxTriangle), t.Cols, buffer[T](a), t.A, buffer[T](b), t.B)
 	}
-	return launchSolve(h, accel.Threads(t.Cols, t.N), t.Unit, buffer[T](a), t.A, buffer[T](b), t.B)
+	launch := launchSolve[T]
+	if t.Cols == 1 {
+		launch = launchSolveColumn[T]
+	}
+	return launch(h, accel.Threads(t.Cols, t.N), t.Unit, buffer[T](a), t.A, buffer[T](b), t.B)
 }
 
 // HalfProduct submits p, whose operands the kernels must reach.

@@ -15,7 +15,7 @@ func TestOnlyKernelsForFloat64NeedIt(t *testing.T) {
 	for _, k := range []*launch.Kernel{
 		&accelKernelLaunchBlend, &accelKernelLaunchSolve, &accelKernelLaunchMultiply, &accelKernelLaunchSubstitute,
 		&accelKernelLaunchProductsOfDots, &accelKernelLaunchProductsOfFew, &accelKernelLaunchProductsOfBlocks, &accelKernelLaunchProductsOfStrips,
-		&accelKernelLaunchBlendDirectly, &accelKernelLaunchAddParts, &accelKernelLaunchHalfTimesVector,
+		&accelKernelLaunchSolveColumn, &accelKernelLaunchBlendDirectly, &accelKernelLaunchAddParts, &accelKernelLaunchHalfTimesVector,
 		&accelKernelLaunchDot, &accelKernelLaunchDotPacks, &accelKernelLaunchSizes, &accelKernelLaunchSquares, &accelKernelLaunchRoot,
 		&accelKernelLaunchLargest, &accelKernelLaunchUpdate, &accelKernelLaunchUpdatePacks, &accelKernelLaunchExchange,
 	} {

@@ -16,7 +16,7 @@ import (
 
 func TestKernelsThatShareMemoryDoNotRace(t *testing.T) {
 	oclgrind.Run(t, func(h *accel.Handle, _ func() string) {
-		checkTriangles(t, h, 2)
+		checkTriangles(t, h, 4)
 		checkTransposing(t, h)
 		checkHalfProduct(t, h)
 	})

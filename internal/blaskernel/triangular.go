@@ -5,35 +5,63 @@ import (
 	"github.com/accel/accel/kernel"
 )
 
-// sideBySide is the columns of B that a group of solve takes.
-const sideBySide = 4
+// A thread of passDown loads so many entries of A at a time.
+const entriesAhead = 8
 
-// solve has a thread for each element of B, and passes the solution down a row at a time. It loads
-// each entry of A a step before it is needed, since a step would otherwise wait for memory.
-//
 //accel:kernel group=4x64 fuse name=launchSolve
 func solve[T number](t kernel.Thread, unit bool, a []T, inA matrix.Stepped, b []T, inB matrix.Stepped) {
-	known := kernel.Shared[[matrix.MaxTriangle][sideBySide]T](t)
-	i, column, at := t.Local().Y, t.Local().X, inB.At(t.Y(), t.X())
-	entryAt := func(k int) (entry T) {
-		if k < i || k == i && !unit {
-			entry = conjugate(a[inA.At(i, k)], inA.Conj)
-		}
-		return entry
-	}
-	x, next := b[at], entryAt(0)
-	for k := range t.GridSize().Y {
-		entry := next
-		if next = entryAt(k + 1); k == i {
-			if !unit {
-				x = divide(x, entry)
+	passDown(t, kernel.Shared[[matrix.MaxColumn]T](t), unit, a, inA, b, inB)
+}
+
+// solveColumn is solve for one column, which takes fewer launches as larger triangles.
+//
+//accel:kernel group=1x256 fuse name=launchSolveColumn
+func solveColumn[T number](t kernel.Thread, unit bool, a []T, inA matrix.Stepped, b []T, inB matrix.Stepped) {
+	passDown(t, kernel.Shared[[matrix.MaxColumn]T](t), unit, a, inA, b, inB)
+}
+
+// passDown has a thread for each element of B, and passes the solution down a row at a time. It loads
+// entries of A some steps before they are needed, since a step would otherwise wait for memory.
+func passDown[T number](t kernel.Thread, known *[matrix.MaxColumn]T, unit bool, a []T, inA matrix.Stepped, b []T, inB matrix.Stepped) {
+	i, at := int32(t.Y()), inB.At(t.Y(), t.X())
+	entriesFrom := func(first int) (entries [entriesAhead]T) {
+		for d := range entries {
+			if k := first + d; k < t.Y() {
+				entries[d] = conjugate(a[inA.At(t.Y(), k)], inA.Conj)
 			}
-			known[k][column] = x
+		}
+		return entries
+	}
+	var diagonal T
+	if !unit {
+		diagonal = conjugate(a[inA.At(t.Y(), t.Y())], inA.Conj)
+	}
+	x, next := b[at], entriesFrom(0)
+	step := func(k int32, entry T) {
+		solved := &known[(k*int32(t.GroupSize().X)+int32(t.Local().X))&(matrix.MaxColumn-1)]
+		if k == i {
+			if !unit {
+				x = divide(x, diagonal)
+			}
+			*solved = x
 		}
 		t.Barrier()
 		if k < i {
-			x -= entry * known[k][column]
+			x -= entry * *solved
 		}
+	}
+	for first := 0; first < t.GridSize().Y; first += entriesAhead {
+		entries, k := next, int32(first)
+		next = entriesFrom(first + entriesAhead)
+		// A loop with a barrier costs a vote each time round.
+		twice := func(d int32) {
+			step(k+d, entries[d])
+			step(k+d+1, entries[d+1])
+		}
+		twice(0)
+		twice(2)
+		twice(4)
+		twice(6)
 	}
 	b[at] = x
 }

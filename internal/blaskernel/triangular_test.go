@@ -29,6 +29,9 @@ func checkTriangles(t *testing.T, h *accel.Handle, variants int) {
 	}
 	for flags := range variants {
 		n, cols := 1+random.IntN(matrix.MaxTriangle), 1+random.IntN(20)
+		if flags%8 == 1 {
+			n, cols = matrix.MaxColumn-random.IntN(20), 1
+		}
 		step := matrix.Triangular{
 			N: n, Cols: cols, Solve: flags&1 != 0, Unit: flags&2 != 0,
 			A: matrix.Stepped{RowStep: n, ColStep: 1, Conj: flags&4 != 0}, B: matrix.Stepped{RowStep: cols, ColStep: 1},

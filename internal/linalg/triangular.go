@@ -25,6 +25,8 @@ func (j Job) Triangular(solve bool, alpha complex128, a Triangle, b matrix.Layou
 	t := triangular{solve: solve, side: matrix.MaxTriangle}
 	if j.onProcessor() && (n > 1 || j.Type.IsComplex()) {
 		t.side /= 4 // products are several times as fast as the last step
+	} else if !j.onProcessor() && solve && n == 1 {
+		t.side = matrix.MaxColumn
 	}
 	workspace := 0
 	if m > t.side {

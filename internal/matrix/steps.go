@@ -50,8 +50,11 @@ type Blend struct {
 	Src, Dst     Stepped
 }
 
-// MaxTriangle is the largest N of a [Triangular].
-const MaxTriangle = 64
+// The largest N of a [Triangular].
+const (
+	MaxTriangle = 64
+	MaxColumn   = 256 // on a GPU, in a solution for one column
+)
 
 // Triangular describes B = A·B, or B = A⁻¹·B, where A is the lower triangle of an N×N matrix and
 // B is N×Cols. Neither is empty, and Type has at least 32 bits.
