@@ -44,9 +44,6 @@ func (j Job) squareSide() int {
 	return 2048
 }
 
-// squareFor returns the elements in the largest such block of a matrix.
-func (j Job) squareFor(side int) int { return min(side, j.squareSide()) * min(side, j.squareSide()) }
-
 // Symm computes c = alpha·a·b + beta·c, where a stands for a symmetric or Hermitian matrix.
 func (j Job) Symm(hermitian bool, alpha complex128, a Triangle, b matrix.Layout, beta complex128, c matrix.Layout) error {
 	if alpha == 0 || isEmpty(c) {
@@ -60,7 +57,8 @@ func (j Job) Symm(hermitian bool, alpha complex128, a Triangle, b matrix.Layout,
 		}
 		return j.halfTimesVector(s, alpha, a, b, beta, c)
 	}
-	return j.withScratch(j.squareFor(m), j.workspaceFor(m, n, m), func(j Job, square engine.View) error {
+	side := min(m, j.squareSide())
+	return j.withScratch(side*side, j.workspaceFor(m, n, m), func(j Job, square engine.View) error {
 		return symm{j, hermitian && j.Type.IsComplex(), alpha, square}.run(a, b, beta, c)
 	})
 }
@@ -110,8 +108,13 @@ func (j Job) Update(u RankUpdate, a, b matrix.Layout, c Triangle) error {
 	if u.Alpha == 0 || isEmpty(a) {
 		return j.scale(u.Beta, c.Layout, c.Part, u.Hermitian)
 	}
-	return j.withScratch(j.squareFor(n), j.workspaceFor(n, n, k), func(j Job, square engine.View) error {
-		return updater{j, u, square}.run(a, b, c)
+	side := j.squareSide()
+	if !u.Twice && !j.onProcessor() { // half of each square's product is then wasted
+		side /= 2
+	}
+	side = min(n, side)
+	return j.withScratch(side*side, j.workspaceFor(n, n, k), func(j Job, square engine.View) error {
+		return updater{j, u, square, side}.run(a, b, c)
 	})
 }
 
@@ -119,13 +122,14 @@ type updater struct {
 	Job
 	RankUpdate
 	square engine.View
+	side   int // of the square
 }
 
 func (u updater) run(a, b matrix.Layout, c Triangle) error {
-	if c.Rows <= u.squareSide() {
+	if c.Rows <= u.side {
 		return u.throughSquare(a, b, c)
 	}
-	rows, cols := quarter(c, u.squareSide())
+	rows, cols := quarter(c, u.side)
 	for _, half := range []span{rows, cols} {
 		if err := u.run(u.rowsOf(a, half), u.rowsOf(b, half), u.diagonal(c, half)); err != nil {
 			return err
