@@ -32,6 +32,29 @@ func testNarrowProducts[T blas.Real](s *suite) {
 	}
 }
 
+func testNarrowComplex(s *suite) {
+	s.needsThorough()
+	for round, shape := range [][3]int{{3, 2, 220_003}, {80_021, 13, 1}, {1, 160_001, 6}} {
+		t, m, n, k := &trial{suite: s, round: round, complex: true}, shape[0], shape[1], shape[2]
+		a, ma := perhapsConj(randomMatrix[complex64](t, m, k, nil))
+		b, mb := perhapsConj(randomMatrix[complex64](t, k, n, nil))
+		c, mc := randomMatrix[complex64](t, m, n, nil)
+		check(c, func(h *accel.Handle) error { return blas.GemmComplex(h, 1i, ma, mb, 2-1i, mc) }, gemmAt(1i, a.at, b.at, k, 2-1i, c.at))
+	}
+}
+
+// testMisalignedProducts has 16-bit products that our kernels take from cuBLAS.
+func testMisalignedProducts[In, Out blas.Real](s *suite) {
+	s.needsThorough()
+	reference := s.closing(accel.Open("cpu:0"))
+	for range 3 {
+		p := s.randomProduct(1031, 1029, 1027, false)
+		p.alpha = -2
+		compare[In, Out](s, reference, p)
+	}
+	compare[In, Out](s, reference, product{m: 1024, n: 1031, k: 1024, alpha: 1, beta: 1, b: placement{transposed: true}})
+}
+
 // testTrmmInPanels has a b too large to copy at once.
 func testTrmmInPanels(s *suite) {
 	s.needsThorough()

@@ -22,10 +22,11 @@ func blasCases() []testCase {
 		typedBLAS[bfloat16.BFloat16]([]testCase{{"GemmBatchedWidening", testGemmBatched[bfloat16.BFloat16, float32]}}),
 		typedBLAS[int8]([]testCase{{"GemmBatchedWidening", testGemmBatched[int8, int32]}}),
 		typedBLAS[float32]([]testCase{{"OnOneMatrix", testBLASOnOneMatrix}, {"LongVectors", testLongVectors}, {"DotIgnoresAddresses", testReductionsIgnoreAddresses}}),
-		typedBLAS[complex64]([]testCase{{"LargeBlocks", testLargeBlocks}}),
+		typedBLAS[complex64]([]testCase{{"LargeBlocks", testLargeBlocks}, {"Narrow", testNarrowComplex}}),
 		typedBLAS[float32]([]testCase{{"Narrow", testNarrowProducts[float32]}, {"TrmmInPanels", testTrmmInPanels}}),
 		typedBLAS[float64]([]testCase{{"Narrow", testNarrowProducts[float64]}}),
-		typedBLAS[float16.Float16]([]testCase{{"Narrow", testNarrowProducts[float16.Float16]}}),
+		typedBLAS[float16.Float16]([]testCase{{"Narrow", testNarrowProducts[float16.Float16]}, {"Misaligned", testMisalignedProducts[float16.Float16, float16.Float16]}}),
+		typedBLAS[bfloat16.BFloat16]([]testCase{{"Misaligned", testMisalignedProducts[bfloat16.BFloat16, float32]}}),
 		typedBLAS[int8]([]testCase{{"BatchPastInt32", testBatchPastInt32}}),
 		typedBLAS[float16.Float16]([]testCase{{"PastInt32", testVectorsPastInt32}}),
 		[]testCase{{"BLASArguments", testBLASArguments}, {"BLASGemvDoesNotReadY", compiled(testGemvDoesNotReadY)}})

@@ -65,15 +65,16 @@ func (j Job) RealGemm(out driver.ElementType, alpha float64, a, b matrix.Layout,
 	return Submit(j.H, &g, &operands)
 }
 
-var errSmall = errors.New("the vendor's library takes longer to start so small a product")
+var errSlower = errors.New("the vendor's library is slower for such a product")
 
-// Submit is [owngemm.Submit], except that it gives a small or narrow product to our own kernels first.
+// Submit is [owngemm.Submit], except that it gives a small, narrow or misaligned product to our own
+// kernels first.
 func Submit(h *engine.Handle, g *driver.Gemm, o *engine.Operands) error {
 	var own func() error
 	switch {
 	case !onProvenGPU(h):
-	case isSmall(h, g):
-		own = func() error { return owngemm.Run(h, g, o, errSmall) }
+	case isSmall(h, g) || isMisaligned(h, g, o):
+		own = func() error { return owngemm.Run(h, g, o, errSlower) }
 	case isNarrow(h, g):
 		own = func() error { return blaskernel.Products((*accel.Handle)(h), driver.Batch{Gemm: *g, Count: 1}, *o) }
 	}
@@ -108,17 +109,6 @@ func attempt(h *engine.Handle, in driver.ElementType, o *engine.Operands, run fu
 func onProvenGPU(h *engine.Handle) bool {
 	device := h.DeviceOf()
 	return device != nil && device.Info.Type == driver.GPU && !device.Info.Unproven
-}
-
-// isSmall reports whether a product runs in less time than a GPU's library takes to choose and
-// launch a kernel for it. The very smallest are not worth a compile.
-func isSmall(h *engine.Handle, g *driver.Gemm) bool {
-	const least, most, deepest = 16 * 16 * 16, 96 * 96 * 96, 128
-	if g.In.Size() < 4 || g.K > deepest {
-		return false
-	}
-	work := float64(g.M) * float64(g.N) * float64(g.K)
-	return least < work && work <= most && engine.Offers[driver.BLAS](h) && owngemm.ClassOf(g.M, g.N, g.K) == owngemm.Small
 }
 
 // block returns part of a matrix.

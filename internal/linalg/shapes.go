@@ -4,7 +4,38 @@ import (
 	"github.com/accel/accel/driver"
 	"github.com/accel/accel/internal/blaskernel"
 	"github.com/accel/accel/internal/engine"
+	"github.com/accel/accel/internal/owngemm"
 )
+
+// isSmall reports whether a product runs in less time than a GPU's library takes to choose and
+// launch a kernel for it. The very smallest are not worth a compile.
+func isSmall(h *engine.Handle, g *driver.Gemm) bool {
+	const least, most, deepest = 16 * 16 * 16, 96 * 96 * 96, 128
+	if g.In.Size() < 4 || g.K > deepest {
+		return false
+	}
+	work := float64(g.M) * float64(g.N) * float64(g.K)
+	return least < work && work <= most && engine.Offers[driver.BLAS](h) && owngemm.ClassOf(g.M, g.N, g.K) == owngemm.Small
+}
+
+// isMisaligned reports whether a large product of 16-bit floats has rows that do not start and end at
+// multiples of 16 bytes. cuBLAS then takes several times as long, and our kernels pack them anyway.
+func isMisaligned(h *engine.Handle, g *driver.Gemm, o *engine.Operands) bool {
+	const leastSide, leastDepth, leastWork, alignment = 64, 256, 1 << 30, 16
+	if g.In.Size() != 2 || min(g.M, g.N) < leastSide || g.K < leastDepth {
+		return false
+	}
+	aligned := func(data engine.View, m *driver.Matrix, rows, cols int) bool {
+		if m.Transposed {
+			cols = rows
+		}
+		return (m.Stride|cols)*2%alignment == 0 && data.Aligned(alignment)
+	}
+	if aligned(o.A, &g.A, g.M, g.K) && aligned(o.B, &g.B, g.K, g.N) && aligned(o.C, &g.C, g.M, g.N) {
+		return false
+	}
+	return float64(g.M)*float64(g.N)*float64(g.K) >= leastWork && h.DeviceOf().Info.Arch == "sm_90" // where ours are known to be faster
+}
 
 // Libraries and owngemm compute in tiles, which a product with a very short side leaves nearly empty.
 // Such a product is bound by memory, and [blaskernel.Products] comes closer to its speed. The limits
@@ -13,7 +44,7 @@ import (
 // worthCompiling is the elements that a product must move for the gain to be some microseconds.
 const worthCompiling = 1 << 20
 
-// isNarrow reports whether one product has such a side.
+// isNarrow reports whether one product has such a side. Without a library, the limits are wider.
 func isNarrow(h *engine.Handle, g *driver.Gemm) bool {
 	short, long := min(g.M, g.N), max(g.M, g.N)
 	if short > 32 && g.K >= 16 || short == 0 || g.K == 0 || elementsOf(g) < worthCompiling {
