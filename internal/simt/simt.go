@@ -18,7 +18,7 @@ func HasWarps() bool { return false }
 func From[V any](value V, _ int32) V { return value }
 
 // Meet is a barrier, which a device with warps passes over unless it is needed there too. The whole
-// group must call it, and agree on that. In a loop it must also agree on the iterations.
+// group must call it, and agree on that.
 func Meet(t kernel.Thread, _ bool) { t.Barrier() }
 
 // SpecialThreads is the size of launch that repays a compilation for the value of its constant parameter.

@@ -28,7 +28,6 @@ type (
 		open, close string
 		body        []node
 		collective  bool // all threads of the group must run it, even those that are elsewhere
-		warpless    bool // it is left out where there are warps
 	}
 )
 
@@ -72,16 +71,13 @@ func (t *translator) within(open string, f func()) {
 	t.emit(verbatim{open: open + " {", close: "}", body: t.capture(f)})
 }
 
-func waits(nodes ...node) bool { return waitsOn(false, nodes) }
-
-// waitsOn reports whether the nodes hold a collective, on a device that has warps or on any.
-func waitsOn(warps bool, nodes []node) bool {
+func waits(nodes ...node) bool {
 	return slices.ContainsFunc(nodes, func(n node) bool {
 		switch n := n.(type) {
 		case loop:
-			return waitsOn(warps, n.head) || waitsOn(warps, n.body)
+			return waits(n.head...) || waits(n.body...)
 		case verbatim:
-			return (!warps || !n.warpless) && (n.collective || waitsOn(warps, n.body))
+			return n.collective || waits(n.body...)
 		}
 		return false
 	})
@@ -186,9 +182,6 @@ func (p *printer) inStep(nodes []node) {
 		case loop:
 			p.block("for (;;) {", "}", func() {
 				p.inStep(n.head)
-				if !waitsOn(true, []node{n}) {
-					p.printf("if (LANES > 1) { if (at) break; } else")
-				}
 				p.printf(vote)
 				p.inStep(n.body)
 				p.printf("REJOIN();")

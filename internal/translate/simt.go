@@ -22,7 +22,7 @@ func (t *translator) simtFunction(name string, args []value) []value {
 		t.cooperate(name)
 		t.line("if (LANES > 1 && %s) BARRIER();", t.simple(args[1]).code)
 		body := t.capture(func() { t.waitAt(verbatim{open: "BARRIER();", collective: true}) })
-		t.emit(verbatim{open: "if (LANES == 1) {", body: body, close: "}", warpless: true})
+		t.emit(verbatim{open: "if (LANES == 1) {", body: body, close: "}"})
 	case "Each":
 		t.each(t.mutable(args[0]), t.snapshot(args[1]).code, t.snapshot(args[2]).code, t.snapshot(args[3]).code, t.snapshot(args[4]), args[5].function)
 	}
