@@ -414,7 +414,7 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1, BUFFER b2, BUFFER b3, BU
 					L138:;
 					vresult_136 = 0e+00f;
 					L133:;
-					if (!(vresult_136 > ((vplain_131 * vplain_131) * (va_118.m1 * vb_130.m1)))) goto L139;
+					if (!(!(vresult_136 <= ((vplain_131 * vplain_131) * (va_118.m1 * vb_130.m1))))) goto L139;
 					vfound_17 = (vfound_17 | 1u);
 					L139:;
 					if (!(!((va_118.m2 * vb_130.m2) < 6.490371e+32f))) goto L142;
@@ -1187,7 +1187,7 @@ var accelKernelLaunchMeasure = launch.Kernel{Name: "launchMeasure", Group: [3]in
 		ElementSizes: []int{4, 16}, Alignments: []int{1, 16}, SeesGroups: true, Exact: false,
 		SharedBytes: 4368, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: true, Checks: 0x3e, Proofs: []int{7, 53, 54, 56, 57, 65}, Bounds: []launch.Step{{1, 0, 32, 8}, {0, 4294967295, 4294967295, 0}, {16, 0, 1, 0}, {0, 64, 64, 0}, {0, 1, 1, 0}, {3, 3, 4, 0}, {16, 5, 1, 0}, {8, 2, 6, 0}, {0, 0, 0, 0}, {1, 3, 1, 0}, {15, 8, 4, 9}, {1, 4, 1, 0}, {5, 10, 11, 0}, {1, 3, 0, 0}, {15, 8, 4, 13}, {1, 4, 0, 0}, {5, 14, 15, 0}, {10, 12, 16, 0}, {0, 16, 16, 0}, {4, 17, 18, 0}, {15, 8, 4, 11}, {15, 8, 4, 15}, {10, 20, 21, 0}, {2, 19, 22, 0}, {10, 16, 12, 0}, {4, 24, 0, 0}, {5, 0, 3, 0}, {15, 8, 4, 26}, {4, 27, 3, 0}, {2, 25, 28, 0}, {0, 4, 4, 0}, {15, 8, 4, 30}, {4, 31, 18, 0}, {2, 29, 32, 0}, {10, 21, 20, 0}, {2, 33, 34, 0}, {10, 23, 35, 0}, {0, -2147483648, 2147483647, 0}, {14, 36, 37, 0}, {1, 0, 0, 4}, {3, 39, 4, 0}, {14, 40, 37, 0}, {8, 38, 41, 0}, {1, 0, 8, 8}, {4, 42, 43, 0}, {10, 35, 23, 0}, {14, 45, 37, 0}, {1, 0, 4, 4}, {3, 47, 4, 0}, {14, 48, 37, 0}, {8, 46, 49, 0}, {2, 44, 50, 0}, {1, 2, 0, 0}, {16, 51, 52, 0}, {16, 34, 18, 0}, {0, 17, 17, 0}, {16, 22, 55, 0}, {16, 21, 55, 0}, {1, 0, 24, 8}, {4, 24, 58, 0}, {2, 59, 19, 0}, {2, 60, 21, 0}, {1, 2, 1, 0}, {3, 62, 4, 0}, {8, 61, 63, 0}, {16, 64, 62, 0}},
-		Sites: []string{"scale.go:27: index out of range", "scale.go:55: index out of range", "scale.go:60: index out of range", "scale.go:62: index out of range"},
+		Sites: []string{"scale.go:27: index out of range", "scale.go:59: index out of range", "scale.go:64: index out of range", "scale.go:66: index out of range"},
 		Code: `
 typedef struct { f64 m0; f64 m1; } s0;
 typedef struct { s0 e[17]; } s1;
@@ -1206,21 +1206,21 @@ typedef struct { header launch; span spans[2]; s12 values; } arguments;
 KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	SHARED_VARIABLE(s2, shared0, 1088);
 	ALARM();
-	s6 z1 = {0}, vt_6, t16, t20, t45, t49, t150, t153, t166, t188;
+	s6 z1 = {0}, vt_6, t16, t20, t45, t49, t152, t155, t168, t190;
 	s7 t2, vdata_10, vdata_115;
 	s8 t3, vparts_11;
 	s9 vs_7, t24, vs_26, t53, vs_55, t91, vs_93, t112, vs_114;
-	u64 vlines_8, vslice_9, vx_27, vy_28, vresult_29, vresult_30, t35, t36, t41, t42, vband_43, vpart_44, vx_56, vy_57, vresult_58, vresult_59, t64, t65, t70, t71, vwithin_72, vstrand_73, t78, t79, t81, vunit_84, t87, vi_90, vx_94, vy_95, vresult_96, vresult_97, t102, t103, t108, t109, vcol_110, vrow_111, vcol_116, vrow_117, t125, t162, vi_165, t174, t192, t193, t194, t195;
+	u64 vlines_8, vslice_9, vx_27, vy_28, vresult_29, vresult_30, t35, t36, t41, t42, vband_43, vpart_44, vx_56, vy_57, vresult_58, vresult_59, t64, t65, t70, t71, vwithin_72, vstrand_73, t78, t79, t81, vunit_84, t87, vi_90, vx_94, vy_95, vresult_96, vresult_97, t102, t103, t108, t109, vcol_110, vrow_111, vcol_116, vrow_117, t125, t164, vi_167, t176, t194, t195, t196, t197;
 	s10 t13, t14, vofStrands_15;
-	s11 t18, t19, t22, t23, t47, t48, t51, t52, t155, t156, t168, t169, t190, t191;
+	s11 t18, t19, t22, t23, t47, t48, t51, t52, t157, t158, t170, t171, t192, t193;
 	f64 vsum_74;
 	f32 vlargest_75, vresult_118, t128, vx_129, t135, vx_136;
-	u32 t119, t120, t121, t122, t123, t124, t139, t145, t148, t172, t176;
-	u8 t126, t131, t144, t147, t175, t196;
+	u32 t119, t120, t121, t122, t123, t124, t141, t147, t150, t174, t178;
+	u8 t126, t131, t146, t149, t177, t198;
 	GLOBAL s3 *p127;
-	s0 z141 = {0}, t142, vall_158, z159 = {0}, t170, t178, vs_180, vt_181, z182 = {0}, vresult_183, z186 = {0}, t187;
-	SHARED s4 *p143, *p171;
-	GLOBAL s5 *p197;
+	s0 z143 = {0}, t144, vall_160, z161 = {0}, t172, t180, vs_182, vt_183, z184 = {0}, vresult_185, z188 = {0}, t189;
+	SHARED s4 *p145, *p173;
+	GLOBAL s5 *p199;
 	BEGIN();
 	BEGIN_GROUP();
 	ZERO(shared0, 1088); BEGIN_ALARM(); BARRIER();
@@ -1300,9 +1300,9 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 		for (;;) {
 			if (t81 >= t79) goto L77;
 			if (!OK) goto L77;
-			t139 = t79 - t81 < 4096 ? (u32)(t79 - t81) : 4096;
+			t141 = t79 - t81 < 4096 ? (u32)(t79 - t81) : 4096;
 			for (;;) {
-				if (t139-- == 0) goto L140;
+				if (t141-- == 0) goto L142;
 				vunit_84 = t81;
 				t87 = U64(0);
 				for (;;) {
@@ -1359,83 +1359,86 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 					L113:;
 					t135 = F32(fabs)(vresult_118);
 					vx_136 = t135;
-					vsum_74 = F64(fma)((f64)vx_136, (f64)vx_136, vsum_74);
 					if (!(vx_136 > vlargest_75)) goto L138;
 					vlargest_75 = vx_136;
 					L138:;
+					if (!(vx_136 > 3.4028235e+38f)) goto L140;
+					vx_136 = 0e+00f;
+					L140:;
+					vsum_74 = F64(fma)((f64)vx_136, (f64)vx_136, vsum_74);
 					t87++;
 				}
 				L86:;
 				t81++;
 			}
-			L140:;
+			L142:;
 		}
 		L77:;
-		t142 = z141;
-		t142.m0 = vsum_74;
-		t142.m1 = ((f64)vlargest_75 * (f64)vlargest_75);
-		p143 = (SHARED s4 *)(vofStrands_15.p);
-		t144 = PROVEN(2) || vstrand_73 < U64(16);
-		CHECK(t144, 2);
-		t145 = t144 ? (u32)vstrand_73 : 0;
-		t147 = PROVEN(3) || vwithin_72 < U64(17);
-		CHECK(t147, 2);
-		t148 = t147 ? (u32)vwithin_72 : 0;
-		if (OK) p143->v.e[t145].e[t148] = t142;
+		t144 = z143;
+		t144.m0 = vsum_74;
+		t144.m1 = ((f64)vlargest_75 * (f64)vlargest_75);
+		p145 = (SHARED s4 *)(vofStrands_15.p);
+		t146 = PROVEN(2) || vstrand_73 < U64(16);
+		CHECK(t146, 2);
+		t147 = t146 ? (u32)vstrand_73 : 0;
+		t149 = PROVEN(3) || vwithin_72 < U64(17);
+		CHECK(t149, 2);
+		t150 = t149 ? (u32)vwithin_72 : 0;
+		if (OK) p145->v.e[t147].e[t150] = t144;
 	S1:; }
 		TELL_GROUP();
 	BARRIER();
 		HEAR_GROUP();
 	if (!at) {
-		t155.m0 = LOCAL_X;
-		t155.m1 = LOCAL_Y;
-		t155.m2 = LOCAL_Z;
-		t156 = t155;
-		if (!(t156.m1 == U64(0))) goto L157;
-		vall_158 = z159;
-		t162 = U64(0);
+		t157.m0 = LOCAL_X;
+		t157.m1 = LOCAL_Y;
+		t157.m2 = LOCAL_Z;
+		t158 = t157;
+		if (!(t158.m1 == U64(0))) goto L159;
+		vall_160 = z161;
+		t164 = U64(0);
 		for (;;) {
-			if (t162 >= U64(16)) goto L161;
-			vi_165 = t162;
-			t168.m0 = LOCAL_X;
-			t168.m1 = LOCAL_Y;
-			t168.m2 = LOCAL_Z;
-			t169 = t168;
-			t170 = vall_158;
-			p171 = (SHARED s4 *)(vofStrands_15.p);
-			t172 = 1 ? (u32)vi_165 : 0;
-			t174 = t169.m0;
-			t175 = PROVEN(4) || t174 < U64(17);
-			CHECK(t175, 3);
-			t176 = t175 ? (u32)t174 : 0;
-			t178 = p171->v.e[t172].e[t176];
-			vs_180 = t170;
-			vt_181 = t178;
-			vresult_183 = z182;
-			if (!(vt_181.m1 > vs_180.m1)) goto L185;
-			vs_180.m1 = vt_181.m1;
-			L185:;
-			t187 = z186;
-			t187.m0 = (vs_180.m0 + vt_181.m0);
-			t187.m1 = vs_180.m1;
-			vresult_183 = t187;
-			vall_158 = vresult_183;
-			t162++;
+			if (t164 >= U64(16)) goto L163;
+			vi_167 = t164;
+			t170.m0 = LOCAL_X;
+			t170.m1 = LOCAL_Y;
+			t170.m2 = LOCAL_Z;
+			t171 = t170;
+			t172 = vall_160;
+			p173 = (SHARED s4 *)(vofStrands_15.p);
+			t174 = 1 ? (u32)vi_167 : 0;
+			t176 = t171.m0;
+			t177 = PROVEN(4) || t176 < U64(17);
+			CHECK(t177, 3);
+			t178 = t177 ? (u32)t176 : 0;
+			t180 = p173->v.e[t174].e[t178];
+			vs_182 = t172;
+			vt_183 = t180;
+			vresult_185 = z184;
+			if (!(vt_183.m1 > vs_182.m1)) goto L187;
+			vs_182.m1 = vt_183.m1;
+			L187:;
+			t189 = z188;
+			t189.m0 = (vs_182.m0 + vt_183.m0);
+			t189.m1 = vs_182.m1;
+			vresult_185 = t189;
+			vall_160 = vresult_185;
+			t164++;
 		}
-		L161:;
-		t190.m0 = LOCAL_X;
-		t190.m1 = LOCAL_Y;
-		t190.m2 = LOCAL_Z;
-		t191 = t190;
-		t192 = vparts_11.len;
-		t193 = (((vpart_44 * vlines_8) + (vband_43 * U64(16))) + t191.m0);
-		t194 = (t192 - U64(1));
-		t195 = ((i64)t193 < (i64)t194 ? t193 : t194);
-		t196 = PROVEN(5) || t195 < vparts_11.len;
-		CHECK(t196, 4);
-		p197 = (GLOBAL s5 *)(vparts_11.p + t195);
-		if (OK) p197->v = vall_158;
-		L157:;
+		L163:;
+		t192.m0 = LOCAL_X;
+		t192.m1 = LOCAL_Y;
+		t192.m2 = LOCAL_Z;
+		t193 = t192;
+		t194 = vparts_11.len;
+		t195 = (((vpart_44 * vlines_8) + (vband_43 * U64(16))) + t193.m0);
+		t196 = (t194 - U64(1));
+		t197 = ((i64)t195 < (i64)t196 ? t195 : t196);
+		t198 = PROVEN(5) || t197 < vparts_11.len;
+		CHECK(t198, 4);
+		p199 = (GLOBAL s5 *)(vparts_11.p + t197);
+		if (OK) p199->v = vall_160;
+		L159:;
 	S2:; }
 	if (at == 4) at = 0;
 	END();
@@ -1452,7 +1455,7 @@ var accelKernelLaunchChooseScale = launch.Kernel{Name: "launchChooseScale", Grou
 		ElementSizes: []int{16, 16}, Alignments: []int{16, 16}, SeesGroups: false, Exact: false,
 		SharedBytes: 0, SharedPerThread: 0, PrivateBytes: 0, Tile: 0,
 		Provable: true, Checks: 0x3, Proofs: []int{10, 12}, Bounds: []launch.Step{{0, 0, 0, 0}, {0, 1, 1, 0}, {1, 0, 8, 8}, {15, 0, 1, 2}, {1, 0, 0, 8}, {4, 3, 4, 0}, {1, 3, 0, 0}, {15, 0, 1, 6}, {2, 5, 7, 0}, {1, 2, 0, 0}, {16, 8, 9, 0}, {1, 2, 1, 0}, {16, 7, 11, 0}},
-		Sites: []string{"scale.go:97: index out of range", "scale.go:114: index out of range"},
+		Sites: []string{"scale.go:102: index out of range", "scale.go:119: index out of range"},
 		Code: `
 typedef struct { f64 m0; f64 m1; } s0;
 typedef struct { u64 m0; f32 m1; f32 m2; } s1;
@@ -1531,11 +1534,11 @@ KERNEL run(arguments args REPORT, BUFFER b0, BUFFER b1) {
 	t52 = z51;
 	t52.m2 = (f32)(t50 / ((f64)5.12e+02));
 	vown_53 = t52;
-	if (!(vwhole_46 > ((f64)1.7976931348623157e+308))) goto L55;
+	if (!(vall_11.m1 > ((f64)1.7976931348623157e+308))) goto L55;
 	vresult_57 = ((f64)0e+00);
 	t59 = f64_from(U64(9221120237041090561));
 	vresult_57 = t59;
-	vown_53.m2 = (f32)vresult_57;
+	vown_53.m1 = (f32)vresult_57;
 	goto L54;
 	L55:;
 	if (!(vwhole_46 > ((f64)0e+00))) goto L60;
@@ -1635,7 +1638,7 @@ func accelRunLaunchScreen(hostArgs *launch.Args, hostFirst kernel.Thread, hostEn
 					a, size := accelScaleAt(ofA, row, r.rows), r.at(sizes, row, across)
 					for j := range accelRun {
 						b, plain := ofCols[j], accelSizeError*sample*size[j]
-						if accelLossOf(a, b) > plain*plain*(a.weight*b.weight) {
+						if !(accelLossOf(a, b) <= plain*plain*(a.weight*b.weight)) {
 							found |= doubt
 						}
 						if !(a.norm*b.norm < accelSafeFromOverflow) {
@@ -1779,9 +1782,13 @@ func accelRunLaunchMeasure(hostArgs *launch.Args, hostFirst kernel.Thread, hostE
 				for i := range accelSliceUnit / accelGroupSide {
 					col, row := s.turn(band*accelGroupSide+within, part*slice+unit*accelSliceUnit+i*accelGroupSide+strand)
 					x := kernel.Abs(s.at(data, col, row))
-					if sum += float64(x) * float64(x); x > largest {
+					if x > largest {
 						largest = x
 					}
+					if x > math.MaxFloat32 {
+						x = 0
+					}
+					sum += float64(x) * float64(x)
 				}
 			}
 			ofStrands[strand][within] = accelSquares{sum, float64(largest) * float64(largest)}
@@ -1805,7 +1812,7 @@ func accelRunLaunchChooseScale(hostArgs *launch.Args, hostFirst kernel.Thread, h
 		p1 int
 	}](hostArgs)
 	for hostX := hostFirst.X(); hostX < hostEnd; hostX++ {
-//line scale.go:93
+//line scale.go:98
 		func(t kernel.Thread, lines, slices int, parts []accelSquares, scales []accelScale) {
 			var all accelSquares
 			var fullestSlice float64
@@ -1820,8 +1827,8 @@ func accelRunLaunchChooseScale(hostArgs *launch.Args, hostFirst kernel.Thread, h
 				fullestSlice *= 2
 			}
 			own := accelScale{norm: float32(math.Sqrt(whole) / accelNormUnit)}
-			if whole > math.MaxFloat64 {
-				own.norm = float32(math.NaN())
+			if all.largest > math.MaxFloat64 {
+				own.weight = float32(math.NaN())
 			} else if whole > 0 {
 				leastUnitSquared := max(fullestSlice/accelMostSum, all.largest/(1<<(2*accelLeadBits)))
 				own.exponent = accelExponentOf(leastUnitSquared)>>1 + 1
@@ -1839,7 +1846,7 @@ type accelResults struct {
 	tilesAcross int
 }
 
-//line scale.go:74
+//line scale.go:79
 type accelScale struct {
 	exponent int64
 	weight   float32
@@ -1850,7 +1857,7 @@ const accelRun = 4
 
 const accelTileSide = 128
 
-//line scale.go:123
+//line scale.go:128
 func accelPowerOfTwo(exponent int64) float64 {
 	return math.Float64frombits(uint64(exponent+accelExponentBias) << accelFractionBits)
 }
@@ -1977,7 +1984,7 @@ type accelSquares struct{ sum, largest float64 }
 
 const accelSliceUnit = 64
 
-//line scale.go:66
+//line scale.go:70
 func (s accelSquares) and(t accelSquares) accelSquares {
 	if t.largest > s.largest {
 		s.largest = t.largest
@@ -1991,7 +1998,7 @@ const accelMostSum = 1.0 * 33554432.0
 
 const accelLeadBits = 11
 
-//line scale.go:119
+//line scale.go:124
 func accelExponentOf(x float64) int64 {
 	return int64(math.Float64bits(math.Abs(x))>>accelFractionBits) - accelExponentBias
 }

@@ -121,6 +121,15 @@ func TestSumsThatMayOverflowAreAddedInOrder(t *testing.T) {
 	assert.Equal(t, plain, newRig(t).run(usualAt(p.K), submit, p, 0))
 }
 
+func TestAnOverflowMeetsAnInfinityOfItsOwnLine(t *testing.T) {
+	p := trial.Named("signed")[0].Make(*side, *side, shallowest)
+	copy(p.A, []float32{math.MaxFloat32, math.MaxFloat32, float32(math.Inf(-1))})
+	copy(p.B, slices.Repeat([]float32{1}, 3*p.N))
+	plain := p.Sequential()
+	require.True(t, math.IsNaN(float64(plain[0])))
+	assert.Zero(t, p.Reference().Compare(newRig(t).run(usualAt(p.K), submit, p, 0), plain).Wrong)
+}
+
 func TestTheTrialSeesWhatIsWrong(t *testing.T) {
 	p := trial.Named("signed")[0].Make(8, 8, 64)
 	plain, spoilt := p.Sequential(), p.Sequential()

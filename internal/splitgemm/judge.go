@@ -37,7 +37,7 @@ func screen(t kernel.Thread, r results, sample float32, ofA, ofB []scale, sizes 
 			a, size := scaleAt(ofA, row, r.rows), r.at(sizes, row, across)
 			for j := range run {
 				b, plain := ofCols[j], sizeError*sample*size[j]
-				if lossOf(a, b) > plain*plain*(a.weight*b.weight) {
+				if !(lossOf(a, b) <= plain*plain*(a.weight*b.weight)) {
 					found |= doubt
 				}
 				if !(a.norm*b.norm < safeFromOverflow) {

@@ -31,7 +31,7 @@ func (s source) at(data []float32, col, row int) float32 {
 	return x
 }
 
-// squares describes some elements. float64 holds the square of any float32.
+// squares describes some elements. float64 holds the square of any float32. The sum leaves infinities out.
 type squares struct{ sum, largest float64 }
 
 // measure has a group for each slice of groupSide lines. As many threads take turns at a line's elements.
@@ -47,9 +47,13 @@ func measure(t kernel.Thread, s source, lines, slice int, data []float32, parts 
 		for i := range sliceUnit / groupSide {
 			col, row := s.turn(band*groupSide+within, part*slice+unit*sliceUnit+i*groupSide+strand)
 			x := kernel.Abs(s.at(data, col, row))
-			if sum += float64(x) * float64(x); x > largest {
+			if x > largest {
 				largest = x
 			}
+			if x > math.MaxFloat32 {
+				x = 0
+			}
+			sum += float64(x) * float64(x)
 		}
 	}
 	ofStrands[strand][within] = squares{sum, float64(largest) * float64(largest)}
@@ -70,7 +74,8 @@ func (s squares) and(t squares) squares {
 	return squares{s.sum + t.sum, s.largest}
 }
 
-// scale describes a line. If that is not finite, its norm is NaN.
+// scale describes a line. A NaN in it makes its norm NaN. An infinity makes its weight NaN, and leaves
+// the norm to the other elements, since their sum may overflow the other way.
 type scale struct {
 	exponent int64   // its elements are counted in units of two to this power
 	weight   float32 // one over the sum of their squares, in those units, or zero if they all are
@@ -104,8 +109,8 @@ func chooseScale(t kernel.Thread, lines, slices int, parts []squares, scales []s
 		fullestSlice *= 2
 	}
 	own := scale{norm: float32(math.Sqrt(whole) / normUnit)}
-	if whole > math.MaxFloat64 {
-		own.norm = float32(math.NaN())
+	if all.largest > math.MaxFloat64 {
+		own.weight = float32(math.NaN())
 	} else if whole > 0 {
 		leastUnitSquared := max(fullestSlice/mostSum, all.largest/(1<<(2*leadBits)))
 		own.exponent = exponentOf(leastUnitSquared)>>1 + 1
