@@ -21,7 +21,7 @@ func testNarrowProducts[T blas.Real](s *suite) {
 	reference := s.reference()
 	shapes := [][3]int{{5, 6, 100_003}, {30, 17, 23_011}, {1100, 1000, 7}, {80_021, 13, 1}, {3, 220_003, 2}, {80_021, 1, 13}, {1, 80_021, 13}, {45_007, 11, 13}}
 	if element.TypeOf[T]() == driver.Float32 {
-		shapes = append(shapes, [3]int{7, 4099, 4101}, [3]int{4099, 3, 4101}, [3]int{5, 11_003, 100})
+		shapes = append(shapes, [3]int{7, 4099, 4101}, [3]int{4099, 3, 4101}, [3]int{5, 41_011, 40})
 	}
 	for _, shape := range shapes {
 		p := s.randomProduct(shape[0], shape[1], shape[2], false)

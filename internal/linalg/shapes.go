@@ -64,7 +64,9 @@ func isNarrow(h *engine.Handle, g *driver.Gemm) bool {
 	case short == 1:
 		return termsAdjoin && g.K*max(size, 4) <= 64 || g.K <= 32 && !hasLibrary(h)
 	}
-	return max(short, g.K) < 16 || size >= 4 && g.K < 8 || single && short <= 8 && (g.K <= 32 || !termsAdjoin) || g.K < 16 && !hasLibrary(h)
+	// One thread goes through all of k, which only many others can hide.
+	shallow := g.K <= 32 || !termsAdjoin && long/g.K >= 1024
+	return max(short, g.K) < 16 || size >= 4 && g.K < 8 || single && short <= 8 && shallow || g.K < 16 && !hasLibrary(h)
 }
 
 func hasLibrary(h *engine.Handle) bool {
