@@ -73,7 +73,7 @@ func Submit(h *engine.Handle, g *driver.Gemm, o *engine.Operands) error {
 	var own func() error
 	switch {
 	case !onProvenGPU(h):
-	case isSmall(h, g) || isMisaligned(h, g, o):
+	case isSmall(h, g) || isMisaligned(&h.DeviceOf().Info, g, o):
 		own = func() error { return owngemm.Run(h, g, o, errSlower) }
 	case isNarrow(h, g):
 		own = func() error { return blaskernel.Products((*accel.Handle)(h), driver.Batch{Gemm: *g, Count: 1}, *o) }

@@ -20,21 +20,22 @@ func isSmall(h *engine.Handle, g *driver.Gemm) bool {
 
 // isMisaligned reports whether a large product of 16-bit floats has rows that do not start and end at
 // multiples of 16 bytes. cuBLAS then takes several times as long, and our kernels pack them anyway.
-func isMisaligned(h *engine.Handle, g *driver.Gemm, o *engine.Operands) bool {
+func isMisaligned(info *driver.Info, g *driver.Gemm, o *engine.Operands) bool {
 	const leastSide, leastDepth, leastWork, alignment = 64, 256, 1 << 30, 16
 	if g.In.Size() != 2 || min(g.M, g.N) < leastSide || g.K < leastDepth {
 		return false
 	}
-	aligned := func(data engine.View, m *driver.Matrix, rows, cols int) bool {
+	aligned := func(data engine.View, m *driver.Matrix, t driver.ElementType, rows, cols int) bool {
 		if m.Transposed {
 			cols = rows
 		}
-		return (m.Stride|cols)*2%alignment == 0 && data.Aligned(alignment)
+		return (m.Stride|cols)*t.Size()%alignment == 0 && data.Aligned(alignment)
 	}
-	if aligned(o.A, &g.A, g.M, g.K) && aligned(o.B, &g.B, g.K, g.N) && aligned(o.C, &g.C, g.M, g.N) {
+	if aligned(o.A, &g.A, g.In, g.M, g.K) && aligned(o.B, &g.B, g.In, g.K, g.N) && aligned(o.C, &g.C, g.Out, g.M, g.N) {
 		return false
 	}
-	return float64(g.M)*float64(g.N)*float64(g.K) >= leastWork && h.DeviceOf().Info.Arch == "sm_90" // where ours are known to be faster
+	onMatrixUnits := owngemm.ClassOf(g.M, g.N, g.K) != owngemm.Skinny
+	return onMatrixUnits && float64(g.M)*float64(g.N)*float64(g.K) >= leastWork && info.Arch == "sm_90" // where ours are known to be faster
 }
 
 // Libraries and owngemm compute in tiles, which a product with a very short side leaves nearly empty.
