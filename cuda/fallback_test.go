@@ -50,6 +50,29 @@ func TestWithNoCompiler(t *testing.T) {
 	}, noBLAS, noNVRTC, noOpenCL)
 }
 
+// addsOuterProducts makes a narrow product twice, once in a graph, and returns cuBLAS's calls in the second.
+func (r *rig) addsOuterProducts() int {
+	const n = 1024
+	h := r.Open("cuda")
+	x, a := blas.Vec(r.Upload(h, slices.Repeat([]float32{2}, n)...)), r.Upload(h, make([]float32, n*n)...)
+	add := func(h *accel.Handle) error { return blas.Ger(h, 1, x, x, blas.Mat(n, n, a)) }
+	graph, err := h.Record(add)
+	r.OK(err)
+	r.OK(graph.Replay(h))
+	before := r.Calls("cublasGemmEx_64")
+	r.OK(add(h))
+	r.Holds(a, slices.Repeat([]float32{8}, n*n)...)
+	return r.Calls("cublasGemmEx_64") - before
+}
+
+func TestOurKernelTakesANarrowProduct(t *testing.T) {
+	on(t, cuda13, func(r *rig) { assert.Zero(r, r.addsOuterProducts()) })
+}
+
+func TestWithNoCompilerBLASTakesANarrowProduct(t *testing.T) {
+	on(t, cuda13, func(r *rig) { assert.Equal(r, 1, r.addsOuterProducts()) }, noNVRTC, noOpenCL)
+}
+
 func TestMissingOptionalSymbolsCostOnlyTheirFeature(t *testing.T) {
 	on(t, quirky, func(r *rig) {
 		h := r.Open("cuda")
