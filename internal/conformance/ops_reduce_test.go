@@ -240,7 +240,7 @@ func testOpsArgMinMax[T ops.Number, R exactly](s *suite) {
 }
 
 func testOpsTopK[T ops.Number, R exactly](s *suite) {
-	for i, choose := range []func(*accel.Handle, ops.Array[T], ops.Array[int64], ops.Array[T]) error{ops.TopK[T], ops.BottomK[T]} {
+	for i := range 2 {
 		for variant, most := range []int{1, 12, 300, math.MaxInt} {
 			shapes := extents[T](s)
 			if variant == 1 && (i == 0 && s.level == 2 || s.compilesGoKernels()) { // the kernels pick, sift, and choose among blocks
@@ -252,25 +252,42 @@ func testOpsTopK[T ops.Number, R exactly](s *suite) {
 				}
 				k := min(most, shape.cols)
 				k -= s.random.IntN(2) * s.random.IntN(k)
-				x := newSpecimen(s, shape, contestants[T](s, shape, ops.EachRow))
-				order := make([][]int, shape.rows)
-				for row, line := range linesOf[R](x, ops.EachRow) {
-					for col := range line {
-						order[row] = append(order[row], col)
-					}
-					slices.SortFunc(order[row], ranked(line, 1-2*i))
-				}
-				values, indices := newSpecimen[T](s, extent{shape.rows, k}, nil), newSpecimen[int64](s, extent{shape.rows, k}, nil)
-				if variant == 0 {
-					s.supported(choose(s.h, values.array(), nil, x.array()))
-					s.ok(choose(s.h, nil, indices.array(), x.array()))
-				} else {
-					s.ok(choose(s.h, values.array(), indices.array(), x.array()))
-				}
-				what := fmt.Sprintf("choice %d from %v", i, x)
-				indices.equals(s, what, func(row, place int) int64 { return int64(order[row][place]) })
-				values.equals(s, what, func(row, place int) T { return x.at(row, order[row][place]) })
+				checkChoice[T, R](s, newSpecimen(s, shape, contestants[T](s, shape, ops.EachRow)), k, 1-2*i, variant == 0)
 			}
 		}
 	}
+	if _, single := any(*new(T)).(float32); single && s.thoroughOps() {
+		// These are sifted with their plans compiled in, whole and by blocks. Ties overflow the lists of some rows.
+		for _, shape := range []extent{{1030, 300}, {1030, 2100}} {
+			plain := ordinary[T](s, 0, 3)
+			checkChoice[T, R](s, byRows(s, shape, func(row, col int) T {
+				return []T{plain(row, col), encode[T](int64(col % 2))}[row%2]
+			}), 30, 1, false)
+		}
+	}
+}
+
+// checkChoice takes the k best, which sign says. It may ask for their values and indices apart.
+func checkChoice[T ops.Number, R exactly](s *suite, x *specimen[T], k, sign int, apart bool) {
+	choose := ops.TopK[T]
+	if sign < 0 {
+		choose = ops.BottomK[T]
+	}
+	order := make([][]int, x.rows)
+	for row, line := range linesOf[R](x, ops.EachRow) {
+		for col := range line {
+			order[row] = append(order[row], col)
+		}
+		slices.SortFunc(order[row], ranked(line, sign))
+	}
+	values, indices := newSpecimen[T](s, extent{x.rows, k}, nil), newSpecimen[int64](s, extent{x.rows, k}, nil)
+	if apart {
+		s.supported(choose(s.h, values.array(), nil, x.array()))
+		s.ok(choose(s.h, nil, indices.array(), x.array()))
+	} else {
+		s.ok(choose(s.h, values.array(), indices.array(), x.array()))
+	}
+	what := fmt.Sprintf("the best %d by sign %d of %v", k, sign, x)
+	indices.equals(s, what, func(row, place int) int64 { return int64(order[row][place]) })
+	values.equals(s, what, func(row, place int) T { return x.at(row, order[row][place]) })
 }

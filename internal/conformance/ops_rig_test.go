@@ -145,6 +145,15 @@ func extents[T ops.Number](s *suite) []extent {
 	return list
 }
 
+// longRows returns shapes whose compiled plans no extent has, if they lie by rows: a thread holds all
+// that it can, or a team has a part of a row.
+func longRows[T ops.Number](s *suite) []extent {
+	if !s.thoroughOps() || element.TypeOf[T]() != driver.Float32 {
+		return nil
+	}
+	return []extent{{257, 6200}, {129, 8300}}
+}
+
 // exactly is a type that holds every element of a kind.
 type exactly interface{ float64 | int64 }
 
@@ -242,6 +251,11 @@ func newSpecimen[T ops.Number](s *suite, shape extent, next func(row, col int) T
 		a.stride = 1 + s.random.IntN(4)
 	}
 	return a.place(s, next)
+}
+
+// byRows is newSpecimen for a matrix that is never transposed.
+func byRows[T ops.Number](s *suite, shape extent, next func(row, col int) T) *specimen[T] {
+	return (&specimen[T]{extent: shape, stride: 1}).place(s, next)
 }
 
 // newVector is newSpecimen for a buffer.

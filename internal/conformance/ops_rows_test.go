@@ -42,18 +42,24 @@ const rowUnits = 16
 func testOpsSoftmax[T ops.Float](s *suite) {
 	for range 5 {
 		for _, shape := range extents[T](s) {
-			x := logits[T](s, shape)
-			wanted, dst := logSoftmax(x), newSpecimen[T](s, shape, nil)
-			s.supported(ops.LogSoftmax(s.h, dst.array(), x.array()))
-			dst.approximates(s, fmt.Sprint("LogSoftmax of ", x), rowUnits, wanted)
-			dst = output(s, x)
-			s.ok(ops.Softmax(s.h, dst.array(), x.array()))
-			dst.approximates(s, fmt.Sprint("Softmax of ", x), rowUnits, func(row, col int) (float64, float64) {
-				want, scale := wanted(row, col)
-				return math.Exp(want), math.Exp(want) * scale
-			})
+			checkSoftmaxes(s, logits[T](s, shape))
 		}
 	}
+	for _, shape := range longRows[T](s) {
+		checkSoftmaxes(s, byRows(s, shape, ordinary[T](s, 0, 3)))
+	}
+}
+
+func checkSoftmaxes[T ops.Float](s *suite, x *specimen[T]) {
+	wanted, dst := logSoftmax(x), newSpecimen[T](s, x.extent, nil)
+	s.supported(ops.LogSoftmax(s.h, dst.array(), x.array()))
+	dst.approximates(s, fmt.Sprint("LogSoftmax of ", x), rowUnits, wanted)
+	dst = output(s, x)
+	s.ok(ops.Softmax(s.h, dst.array(), x.array()))
+	dst.approximates(s, fmt.Sprint("Softmax of ", x), rowUnits, func(row, col int) (float64, float64) {
+		want, scale := wanted(row, col)
+		return math.Exp(want), math.Exp(want) * scale
+	})
 }
 
 func testOpsCrossEntropy[T ops.Float](s *suite) {
@@ -86,18 +92,19 @@ func testOpsCrossEntropy[T ops.Float](s *suite) {
 type normed[T ops.Float] struct {
 	ops.Norm[T]
 	x, gain, bias *specimen[T]
+	centred       bool
 	means, scales []float64
 }
 
-func newNormed[T ops.Float](s *suite, shape extent, centred bool, next func(row, col int) T) *normed[T] {
-	n := &normed[T]{x: newSpecimen(s, shape, next), means: make([]float64, shape.rows), scales: make([]float64, shape.rows)}
+func newNormed[T ops.Float](s *suite, x *specimen[T], centred bool) *normed[T] {
+	n := &normed[T]{x: x, centred: centred, means: make([]float64, x.rows), scales: make([]float64, x.rows)}
 	n.gain, n.bias = newVector(s, 1, ordinary[T](s, 1, 0)), newVector(s, 1, ordinary[T](s, 0, 0))
 	if s.random.IntN(3) > 0 {
-		n.gain = newVector(s, shape.cols, ordinary[T](s, 1, 0.5))
+		n.gain = newVector(s, x.cols, ordinary[T](s, 1, 0.5))
 		n.Gain = n.gain.vector()
 	}
 	if s.random.IntN(3) > 0 {
-		n.bias = newVector(s, shape.cols, ordinary[T](s, 0, 1))
+		n.bias = newVector(s, x.cols, ordinary[T](s, 0, 1))
 		n.Bias = n.bias.vector()
 	}
 	epsilon := 1e-5
@@ -125,15 +132,24 @@ func testOpsNorms[T ops.Float](s *suite) {
 		for _, shape := range extents[T](s) {
 			// A mean far beyond the deviation defeats a variance that is taken from the squares.
 			values := seasoned(s, ordinary[T](s, float64(variant/2*100), 2), 8*shape.cols, encode[T](math.NaN()), encode[T](math.Inf(1)))
-			n := newNormed(s, shape, variant%2 == 0, values)
-			dst := output(s, n.x)
-			s.supported([]func(*accel.Handle, ops.Array[T], ops.Array[T], ops.Norm[T]) error{ops.LayerNorm[T], ops.RMSNorm[T]}[variant%2](s.h, dst.array(), n.x.array(), n.Norm))
-			dst.approximates(s, fmt.Sprintf("norm %d of %v", variant%2, n.x), rowUnits, func(row, col int) (float64, float64) {
-				z, scale := n.z(row, col)
-				return z*n.gain.float(0, col) + n.bias.float(0, col), scale*math.Abs(n.gain.float(0, col)) + math.Abs(n.bias.float(0, col))
-			})
+			checkNorm(s, newNormed(s, newSpecimen(s, shape, values), variant%2 == 0))
 		}
 	}
+	for _, shape := range longRows[T](s) {
+		checkNorm(s, newNormed(s, byRows(s, shape, ordinary[T](s, 100, 2)), true))
+	}
+}
+
+func checkNorm[T ops.Float](s *suite, n *normed[T]) {
+	dst, norm := output(s, n.x), ops.RMSNorm[T]
+	if n.centred {
+		norm = ops.LayerNorm[T]
+	}
+	s.supported(norm(s.h, dst.array(), n.x.array(), n.Norm))
+	dst.approximates(s, fmt.Sprintf("a norm of %v, centred %t", n.x, n.centred), rowUnits, func(row, col int) (float64, float64) {
+		z, scale := n.z(row, col)
+		return z*n.gain.float(0, col) + n.bias.float(0, col), scale*math.Abs(n.gain.float(0, col)) + math.Abs(n.bias.float(0, col))
+	})
 }
 
 func testOpsRowGradients[T ops.Float](s *suite) {
@@ -150,16 +166,19 @@ func testOpsRowGradients[T ops.Float](s *suite) {
 	}
 	for _, centred := range []bool{true, false} {
 		for _, shape := range extents[T](s) {
-			checkNormGradient(s, newNormed(s, shape, centred, ordinary[T](s, 1, 2)), centred)
+			checkNormGradient(s, newNormed(s, newSpecimen(s, shape, ordinary[T](s, 1, 2)), centred))
 		}
+	}
+	for _, shape := range longRows[T](s) {
+		checkNormGradient(s, newNormed(s, byRows(s, shape, ordinary[T](s, 1, 2)), true))
 	}
 	checkGradientOfHugeTerms[T](s)
 	// These have so many rows that a kernel's team takes several in turn.
 	if _, single := any(*new(T)).(float32); single && s.compilesGoKernels() || s.thoroughOps() {
-		checkNormGradient(s, newNormed(s, extent{1<<19 + 5, 2}, true, ordinary[T](s, 1, 2)), true)
+		checkNormGradient(s, newNormed(s, newSpecimen(s, extent{1<<19 + 5, 2}, ordinary[T](s, 1, 2)), true))
 	}
 	if _, single := any(*new(T)).(float32); single && s.thoroughOps() {
-		checkNormGradient(s, newNormed(s, extent{8200, 530}, false, ordinary[T](s, 1, 2)), false)
+		checkNormGradient(s, newNormed(s, byRows(s, extent{8200, 530}, ordinary[T](s, 1, 2)), false))
 	}
 }
 
@@ -172,8 +191,8 @@ func checkGradientOfHugeTerms[T ops.Float](s *suite) {
 	dx.equals(s, "SoftmaxGradient of huge terms", func(_, _ int) T { return encode[T](huge / 256) })
 }
 
-func checkNormGradient[T ops.Float](s *suite, n *normed[T], centred bool) {
-	shape, gradient := n.x.extent, ops.RMSNormGradient[T]
+func checkNormGradient[T ops.Float](s *suite, n *normed[T]) {
+	shape, centred, gradient := n.x.extent, n.centred, ops.RMSNormGradient[T]
 	if centred {
 		gradient = ops.LayerNormGradient[T]
 	}
