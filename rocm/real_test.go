@@ -162,7 +162,7 @@ func TestTheRealHIPRTCCompilesGoKernels(t *testing.T) {
 		}
 		info := &driver.Info{Types: cudahip.Types, Language: driver.HIPC}
 		for i, code := range codes {
-			variant := gokernel.Variant{Form: gokernel.Form{Group: [3]int{32, 2, 1}, Sides: 2, Narrow: i%3 > 0, Aligned: true}}
+			variant := gokernel.Variant{Form: gokernel.Form{Group: [3]int{32, 2, 1}, Sides: 2, Narrow: i%3 > 0, Aligned: true, Special: true}}
 			source := (&gokernel.Instance{Code: string(code[1])}).Source(info, driver.HIPC, variant)
 			assert.NotEmpty(t, compileAndRead(t, []targetID{wave64, wave32}[i%2], source).Params["run"])
 		}
