@@ -1,0 +1,3 @@
+package linalg
+
+import _ "github.com/accel/accel/internal/untuned"
