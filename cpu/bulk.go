@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"unsafe"
 
 	"github.com/accel/accel/internal/parallel"
@@ -48,5 +47,5 @@ func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(
 // share calls f, side by side, on ranges that cover size bytes.
 func share(size int, f func(lo, hi int)) {
 	const maxShares = 8 // enough to saturate memory
-	parallel.Ranges(size, min(size/minShare, runtime.GOMAXPROCS(0), maxShares), f)
+	parallel.Ranges(size, min(size/minShare, maxShares), f)
 }

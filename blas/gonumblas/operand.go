@@ -1,7 +1,6 @@
 package gonumblas
 
 import (
-	"runtime"
 	"unsafe"
 
 	gonum "gonum.org/v1/gonum/blas"
@@ -88,8 +87,7 @@ func (o *operand[T]) eachRun(dense []T, f func(own, dense []T)) {
 			f(o.data[i*o.stride:][left:right], dense[i*o.cols:][left:right])
 		}
 	}
-	threads := max(min(o.rows*o.cols/(perThread/engine.SizeOf[T]()), o.rows, runtime.GOMAXPROCS(0), mostThreads), 1)
-	parallel.Ranges(o.rows, threads, rows)
+	parallel.Ranges(o.rows, min(o.rows*o.cols/(perThread/engine.SizeOf[T]()), mostThreads), rows)
 }
 
 // placed is an operand in a buffer of the device.

@@ -1,7 +1,6 @@
 package parallel
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -26,10 +25,8 @@ func (p *Pieces) All(yield func(piece int) bool) {
 // more calls than most, count or GOMAXPROCS, but at least one.
 func Share(count, most int, work func(*Pieces)) {
 	p := &Pieces{count: count}
-	if most = min(most, count); most > 1 {
-		for range min(most, runtime.GOMAXPROCS(0)) - 1 {
-			p.others.Go(func() { work(p) })
-		}
+	for range goroutinesFor(count, most) - 1 {
+		p.others.Go(func() { work(p) })
 	}
 	work(p)
 	p.others.Wait()

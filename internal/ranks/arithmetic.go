@@ -1,8 +1,6 @@
 package ranks
 
 import (
-	"runtime"
-
 	"github.com/x448/float16"
 
 	"github.com/accel/accel/bfloat16"
@@ -81,7 +79,7 @@ func combine[T float32 | float64 | int32 | int64 | uint32 | uint64](how driver.C
 // onCores shares out count elements of the given size, if they are worth waking a core for.
 func onCores(count, size int, f func(lo, hi int)) {
 	const leastBytes = 2 << 20
-	parallel.Ranges(count, max(min(count*size/leastBytes, runtime.GOMAXPROCS(0)), 1), f)
+	parallel.Ranges(count, count*size/leastBytes, f)
 }
 
 func move(dst, src []byte) {
